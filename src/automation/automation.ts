@@ -15,6 +15,7 @@ import { ActionRunner } from './actions/action-runner.js';
 import { actionFor } from './actions/steps.js';
 import { readConsole } from './console.js';
 import { AutomationContext } from './context.js';
+import { PromptAnswers } from './dialogs/prompt-answers.js';
 import { StepEffects } from './effects/step-effects.js';
 import { identifyTarget } from './locators/locator.js';
 import { createResendCheck, navigate, siteRefusal } from './navigation/navigate.js';
@@ -31,7 +32,13 @@ export async function withAutomation(
   const { urls } = progress.permissions;
   const context = new AutomationContext(driver);
   const effects = events && new StepEffects(context, events);
-  const runner = new ActionRunner(context, effects && ((frame) => effects.beforeInput(frame)));
+  const promptAnswers = new PromptAnswers(driver);
+  let hasFoundTarget = false;
+  const runner = new ActionRunner(context, async (frame) => {
+    await effects?.beforeInput(frame);
+    hasFoundTarget = true;
+    promptAnswers.beforeInput();
+  });
   let guard: NavigationGuard | undefined;
   /** Set during a reload. The guard is started once for the whole call, perhaps before that. */
   let resendCheck: NavigationCheck | undefined;
@@ -51,12 +58,21 @@ export async function withAutomation(
     if (step.do !== 'wait' && !driver.frame(driver.topFrameId))
       throw new StepNotRun(driver.lostTabMessages?.step ?? 'The tab has crashed or closed.');
     await startGuardIfNeeded();
-    const runStep = (): Promise<StepReport> => runner.runStep(actionFor(step), step, next);
+    hasFoundTarget = false;
+    const runStep = (): Promise<StepReport> =>
+      promptAnswers.run(step, () => runner.runStep(actionFor(step), step, next));
     const runTracked = (): Promise<StepReport> => effects?.run(step, runStep) ?? runStep();
-    const report = await (guard?.runGuarded(runTracked) ?? runTracked());
+    const report = await (guard?.runGuarded(runTracked) ?? runTracked()).catch(noteBlockedInput);
     const refusal = guard?.takeRefusal();
     if (refusal) throw new StepFailure(refusal);
     return report;
+  }
+
+  /** A step whose target was there may have failed because the browser kept its input from the page. */
+  function noteBlockedInput(error: unknown): never {
+    const note = error instanceof StepFailure && hasFoundTarget && driver.lifecycle?.describePossibleDialog();
+    if (note && !progress.notes.includes(note)) progress.notes.push(note);
+    throw error;
   }
 
   async function navigateGuarded(navigation: NavigationDriver, to: NavigationDestination): Promise<void> {
@@ -88,6 +104,7 @@ export async function withAutomation(
     if (progress.signal.aborted) return { status: 'canceled' };
     throw error instanceof DriverError ? new PagewireError('unavailable', `${error.message}. Try again.`) : error;
   } finally {
+    promptAnswers.end();
     effects?.end();
     await runner.end();
     guard?.dispose();

@@ -85,6 +85,10 @@ export interface LifecycleDriver {
   isClosed(): boolean;
   /** Whether a dialog blocks the page. The driver answers dialogs as `progress.permissions` say. */
   isDialogOpen(): boolean;
+  /** A note on a dialog of the browser that the driver can't see, where there are signs of one. It would block all input. */
+  describePossibleDialog(): string | undefined;
+  /** For the rest of the call, `answer` gives the text for each `prompt()` of the active frame's origin, or nothing for Cancel. */
+  answerPromptsWith(answer: () => string | undefined): void;
 
   /** Makes this the document that the call works in, so that its dialogs and navigations are attributed to the call. */
   setActiveFrame(frame: DriverFrame): void;
@@ -143,7 +147,7 @@ export interface HistoryEntry {
 
 /** Navigates a tab's top frame. */
 export interface NavigationDriver {
-  /** Resolves when the page has loaded and its tools are listed. */
+  /** Resolves when the page has loaded and its tools are listed. Rejects with a `DownloadInsteadOfPage` for a file. */
   goto(url: URL): Promise<void>;
   history(): Promise<{ entries: HistoryEntry[]; currentIndex: number }>;
   /** Resolves once the navigation is requested, so that `waitForLoad` waits for it. So does `reload`. */

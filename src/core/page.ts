@@ -76,7 +76,7 @@ export interface PageRegistrar {
 export interface PageOpener {
   /** Parses an address as people type it, such as `localhost:3000`. */
   readUrl(typed: string): URL;
-  /** Resolves once the page has loaded and its tools are listed. */
+  /** Resolves once the page has loaded and its tools are listed. Rejects with a `DownloadInsteadOfPage` for a file. */
   open(url: URL, signal?: AbortSignal): Promise<Page>;
   /** Reattaches to browsers whose connection was lost, so that a listing is complete. It never launches one. */
   reconnect(): Promise<void>;

@@ -22,7 +22,7 @@ export interface Progress {
   onLateOutcome?(outcome: Outcome): void;
 }
 
-/** @internal What the policy and the person allow one call to do. Only the hub grants these, never a page. */
+/** @internal What the policy and the person allow one call to do. No page can grant these. */
 export interface CallPermissions {
   /** It may submit a form that is marked as one for the person to submit. */
   maySubmitForm?: boolean;
@@ -30,6 +30,8 @@ export interface CallPermissions {
   mayAct: boolean;
   /** Asks the person to answer a dialog that the call opened. Absent where nobody can be asked. */
   confirm?(dialog: Dialog): Promise<Answer>;
+  /** Gives the text for a `prompt()` that the call opened, or nothing for Cancel. Only a call that runs steps has it. */
+  answerPrompt?(): string | undefined;
   /** The sites and schemes that it may reach. */
   urls: UrlPolicy;
   /** The folders whose files an upload may read. */

@@ -1,7 +1,10 @@
 // Opening and closing tabs under the policy. These are functions, so that the chat's bundle can leave them out.
+import { DownloadInsteadOfPage } from '../core/download.js';
 import { PagewireError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
 import { allowsSite, assertSchemeAllowed, siteNotAllowedError } from '../core/url-policy.js';
+import { originOf } from '../util/origin.js';
+import { withoutCredentials } from '../util/url-credentials.js';
 import { sleep } from '../util/waiting.js';
 import { type BuiltInRole, findBuiltInByRole } from './built-in-rule.js';
 import type { Hub } from './hub.js';
@@ -11,10 +14,15 @@ import { baselineBeforeOpen, waitUntilSettled } from './settling.js';
 /** Opens a tab for an agent, and waits until it is ready. The policy has to allow the address, and any redirect's too. */
 export async function openTab(hub: Hub, address: string | URL, signal?: AbortSignal): Promise<Page> {
   const url = checkAddress(hub, address);
-  const page = await openTabForUser(hub, url, signal);
+  const refusal = (destination: string): PagewireError =>
+    siteNotAllowedError(`${withoutCredentials(url.href)} leads to ${originOf(destination)}, which`);
+  const page = await openTabForUser(hub, url, signal).catch((error) => {
+    const source = error instanceof DownloadInsteadOfPage && error.download?.url;
+    throw source && !allowsSite(hub.policy, source) ? refusal(source) : error;
+  });
   if (hub.pages().includes(page)) return page;
   await page.close?.();
-  throw siteNotAllowedError(`${url.href} leads to ${new URL(page.url).origin}, which`);
+  throw refusal(page.url);
 }
 
 /** Opens an address that the user named, in which the policy has no say, and waits until the tab is ready. */
@@ -31,7 +39,7 @@ export async function openTabForUser(hub: Hub, url: URL, signal = new AbortContr
   const page = await opening;
   await waitUntilSettled(registry, page, before, signal);
   if (registry.has(page)) return page;
-  throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
+  throw new PagewireError('unavailable', `The tab closed while ${withoutCredentials(url.href)} was loading.`);
 }
 
 /** Closes a tab for an agent. It throws for one of the user's that can't be closed, or must not be under --read-only. */
@@ -54,7 +62,7 @@ export function parseAddress(hub: Hub, typed: string): URL {
 export function checkAddress(hub: Hub, address: string | URL): URL {
   const url = typeof address === 'string' ? parseAddress(hub, address) : address;
   assertRoleAllowed(hub, 'opensPages');
-  if (!allowsSite(hub.policy, url.href)) throw siteNotAllowedError(url.href);
+  if (!allowsSite(hub.policy, url.href)) throw siteNotAllowedError(withoutCredentials(url.href));
   if (typeof address === 'string') assertSchemeAllowed(hub.policy, url);
   return url;
 }

@@ -18,7 +18,17 @@ const SURVEY = `window.survey = () => [window, navigator, document, document.mod
 
 const addedTo = (plain) => (member) => !plain.has(member);
 
-test('a page can see nothing of pagewire but the alias and waitForToolsUntil, which --no-legacy-alias takes away', async () => {
+/** Proxied while an agent acts. automation/browser-prompts.test.ts checks that the page gets them back. */
+const PROXIES = [
+  '0,open',
+  '0,print',
+  '0,showDirectoryPicker',
+  '0,showOpenFilePicker',
+  '0,showSaveFilePicker',
+  '5,execCommand',
+].map((member) => `${member},function () { [native code] }`);
+
+test('a page can see nothing of pagewire but proxies during a call, and the alias and waitForToolsUntil, which --no-legacy-alias takes away', async () => {
   const url = site.page(
     script(
       `${SURVEY} addEventListener('load', () => fetch('/report', { method: 'POST', body: JSON.stringify(survey()) }));`,
@@ -47,11 +57,11 @@ test('a page can see nothing of pagewire but the alias and waitForToolsUntil, wh
     const mcp = await connectMcp([url, ...flags]);
     const seen = JSON.parse(await mcp.text('survey'));
     await mcp.close();
-    expect(seen.filter(addedTo(plain))).toEqual(added);
+    expect(seen.filter(addedTo(new Set([...plain, ...PROXIES])))).toEqual(added);
   }
 
   const server = await startServe([url, '--no-legacy-alias']);
   const { output } = (await server.invoke('survey')).body;
   await server.close();
-  expect(output.filter(addedTo(plain))).toEqual([]);
+  expect(output.filter(addedTo(plain)).sort()).toEqual(PROXIES);
 });

@@ -13,8 +13,14 @@ const ANSWER_NOTES: Record<Answer, string> = {
   no: 'The person answered Cancel. Do not try it another way.',
   unasked: 'pagewire answered Cancel, because only the person can agree, and nobody could be asked.',
 };
+const PROMPT_ANSWERED = 'It got the "answer" of the step.';
+const PROMPT_CANCELED =
+  'pagewire answered Cancel. A step of webmcp_act can give the text in its "answer", for the first prompt that it opens in its own frame.';
 
-/** Tracks and answers the dialog of one tab, which blocks the tab until then. It accepts none without the user's approval. */
+/**
+ * Tracks and answers the dialog of one tab, which blocks the tab until then. It confirms nothing without the user's
+ * approval, and answers a prompt only with the text that a step has for it.
+ */
 export class DialogManager {
   readonly #session: CdpSession;
   #open: { dialog: OpenDialog; closed: AbortController; isAsked?: boolean; wasAccepted?: boolean } | undefined;
@@ -48,6 +54,7 @@ export class DialogManager {
     const open = this.#open;
     if (!open) return;
     const { type, message } = open.dialog;
+    if (type === 'prompt') return this.#answerPrompt(open.dialog, addNote, permissions?.answerPrompt?.());
     const { signal: closed } = open.closed;
     const text = type === 'beforeunload' ? LEAVE_QUESTION : truncate(message, MAX_MESSAGE_LENGTH);
     open.isAsked = permissions?.confirm && (type === 'confirm' || type === 'beforeunload');
@@ -59,6 +66,13 @@ export class DialogManager {
     this.#open = undefined;
     void this.#session.sendMayFail('Page.handleJavaScriptDialog', { accept: answer === 'yes' });
     addNote(describeAnsweredDialog(open.dialog, answer, Boolean(open.isAsked)));
+  }
+
+  #answerPrompt(dialog: OpenDialog, addNote: (note: string) => void, promptText: string | undefined): void {
+    const accept = promptText !== undefined;
+    this.#open = undefined;
+    void this.#session.sendMayFail('Page.handleJavaScriptDialog', { accept, promptText });
+    addNote(`${describeDialog(dialog)} ${accept ? PROMPT_ANSWERED : PROMPT_CANCELED}`);
   }
 }
 
@@ -74,7 +88,7 @@ export function describeDialog({ type, message }: OpenDialog): string {
 function describeAnsweredDialog(dialog: OpenDialog, answer: Answer, couldBeAccepted: boolean): string {
   if (dialog.type === 'alert') return describeDialog(dialog);
   if (dialog.type === 'beforeunload' && answer === 'unasked')
-    return 'The page asked whether to leave unsaved changes, and pagewire stayed on it.';
+    return 'The page asked whether to leave unsaved changes, and pagewire stayed on it. Save them, or open the address in a new tab. The user can allow leaving with --accept-dialogs.';
   const fix = couldBeAccepted && answer === 'unasked' ? ' The user can allow OK with --accept-dialogs.' : '';
   return `${describeDialog(dialog)} ${ANSWER_NOTES[answer]}${fix}`;
 }

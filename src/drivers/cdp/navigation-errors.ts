@@ -1,13 +1,18 @@
 import { PagewireError } from '../../core/errors.js';
+import { withoutCredentials } from '../../util/url-credentials.js';
 
 const ACCEPT_CERTIFICATE =
   'If it is your own development server, add --ignore-https-errors. With --cdp, have that browser trust the certificate.';
 const CHECK_ADDRESS = 'Check the address, and that the server is running.';
+/** What to do about a page behind HTTP authentication. */
+export const SIGN_IN_ADVICE =
+  'The server wants a name and a password. If the user gave you those, put name:password@ before the host in the address. Otherwise ask the person to sign in: in a browser with a window, webmcp_navigate to the address shows them the dialog.';
 
 /** The error for a URL that did not load, with advice. `errorText` is the browser's `net::ERR_…`, or pagewire's own words. */
 export function navigationFailedError(url: URL, errorText: string): PagewireError {
   const code = /^net::ERR_(\w+)$/.exec(errorText)?.[1] ?? '';
-  return new PagewireError('unavailable', `Can't open ${url.href}: ${errorText}. ${adviceForNetError(code, url)}`);
+  const shown = new URL(withoutCredentials(url.href));
+  return new PagewireError('unavailable', `Can't open ${shown.href}: ${errorText}. ${adviceForNetError(code, shown)}`);
 }
 
 /** What is known of a navigation that was stopped at the timeout. */
@@ -36,11 +41,6 @@ export function navigationTimeoutError({
   return new PagewireError(hasPosted ? 'outcome_unknown' : 'unavailable', message);
 }
 
-/** The error for opening a URL that turned out to be a download. `note` says where the file went. */
-export function downloadInsteadOfPageError(url: URL, note = ''): PagewireError {
-  return new PagewireError('unavailable', `${url.href} is a file to download, not a page. ${note}`.trim());
-}
-
 function adviceForNetError(code: string, url: URL): string {
   if (code.startsWith('CERT_')) return `The browser does not trust the site's certificate. ${ACCEPT_CERTIFICATE}`;
   switch (code) {
@@ -61,7 +61,7 @@ function adviceForNetError(code: string, url: URL): string {
     case 'SSL_CLIENT_AUTH_CERT_NEEDED':
       return 'The server wants a client certificate. Use a browser that has it, with --cdp or --relay.';
     case 'INVALID_AUTH_CREDENTIALS':
-      return 'The server wants a name and a password. Sign in with a visible browser, or put them in the address.';
+      return SIGN_IN_ADVICE;
     case 'UNSAFE_PORT':
       return `Browsers refuse this port. Serve on another, or add --browser-arg=--explicitly-allowed-ports=${url.port || '<port>'}`;
     case 'NAME_NOT_RESOLVED':

@@ -50,6 +50,7 @@ export interface CdpTabHandle {
   isOwned: boolean;
   isHeadless: boolean;
   isDialogOpen(): boolean;
+  describePossibleDialog(): string | undefined;
   onPopUp(listener: (popUp: PopUp) => void): () => void;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate(url: URL): Promise<void>;

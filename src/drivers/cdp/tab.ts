@@ -1,4 +1,5 @@
 import { MAX_SETTLING_MS, type NetworkActivity, type PageActivity } from '../../core/activity.js';
+import { DownloadInsteadOfPage, type DownloadReport } from '../../core/download.js';
 import { PagewireError } from '../../core/errors.js';
 import { DEFAULT_NAVIGATION_TIMEOUT_MS, type Page } from '../../core/page.js';
 import type { PageDriver } from '../../core/page-driver.js';
@@ -7,15 +8,18 @@ import type { Outcome } from '../../core/tool.js';
 import { errorMessage } from '../../util/error-message.js';
 import { createListeners } from '../../util/listeners.js';
 import { withTimeout } from '../../util/timeout.js';
+import { withoutCredentials } from '../../util/url-credentials.js';
 import { type ActiveCall, ActiveCallTracker } from './active-calls.js';
+import { BrowserPrompts } from './browser-prompts.js';
 import type { CdpConnection, CdpSession } from './connection.js';
 import { ConsoleRecorder } from './console-recorder.js';
 import type { ExceptionCollector } from './exception-collector.js';
 import { FocusEmulation } from './focus-emulation.js';
 import type { CdpTarget } from './frame.js';
 import { FrameManager, type FrameObserver } from './frame-manager.js';
+import { HttpAuthentication } from './http-authentication.js';
 import { LifecycleWatcher } from './lifecycle-watcher.js';
-import { downloadInsteadOfPageError, navigationFailedError } from './navigation-errors.js';
+import { navigationFailedError } from './navigation-errors.js';
 import { NetworkManager } from './network-manager.js';
 import type { BrowserTabs, CdpTabHandle, LeasableTab, PopUp } from './tab-handle.js';
 
@@ -45,10 +49,14 @@ export interface CdpTabOptions {
   navigationTimeoutMs?: number;
   /** Agents may read its console. */
   recordsConsole?: boolean;
+  /** Another tab has opened it during an agent's action. */
+  isOpenedByAction?: boolean;
 }
 
 /** How long `Page.navigate` may go without a reply, where no navigation timeout will end it. */
 const NAVIGATE_REPLY_MS = 30_000;
+/** How long `navigate` waits for word of a download. Even a slow one is reported within half of this. */
+const DOWNLOAD_REPORT_MS = 2 * MAX_SETTLING_MS;
 
 /** One tab over CDP, be it launched, attached or leased: its sessions, frames, requests, navigations and dialogs. */
 export class CdpTab implements LeasableTab {
@@ -59,6 +67,7 @@ export class CdpTab implements LeasableTab {
   readonly network: NetworkManager = new NetworkManager((frameId) => this.lifecycle.isParsing(frameId));
   readonly lifecycle: LifecycleWatcher;
   readonly focus: FocusEmulation;
+  readonly browserPrompts: BrowserPrompts;
   /** Fires for a tab that this one has opened, while that is still paused. */
   readonly popUps = createListeners<PopUp>();
   /** Fires when a call that may change the page begins. */
@@ -66,8 +75,10 @@ export class CdpTab implements LeasableTab {
   readonly #session: CdpSession;
   readonly #options: CdpTabOptions;
   readonly #calls: ActiveCallTracker;
-  /** Set while `navigate` runs, because the address may turn out to be a file. */
-  #onDownload: ((note: string) => void) | undefined;
+  readonly #authentication: HttpAuthentication;
+  /** Set while `navigate` runs, because the address may turn out to be a file. Returns whether it took the report. */
+  #takeDownload: ((download: DownloadReport) => boolean) | undefined;
+  #isNavigating = false;
   #automationCalls = 0;
   #isUsedByOtherTab = false;
   #isRecordingConsole = false;
@@ -101,6 +112,20 @@ export class CdpTab implements LeasableTab {
       unattended,
       report: (note) => this.report(note),
     });
+    this.browserPrompts = new BrowserPrompts({
+      frames: this.frames,
+      unattended,
+      isLeased: !instrumentation,
+      isHeadless: () => Boolean(page.isHeadless),
+      report: options.report,
+    });
+    // During `navigate`, its error says the same.
+    this.#authentication = new HttpAuthentication(
+      session,
+      this.network,
+      (note) => this.#isNavigating || this.report(note),
+    );
+    if (options.isOpenedByAction) this.browserPrompts.hold()();
     if (page.owned || !instrumentation) void this.network.enable();
     if (page.owned) this.#recordConsole();
     this.ready = this.#watchTarget(session, targetId);
@@ -111,7 +136,8 @@ export class CdpTab implements LeasableTab {
    * set-up would bring a document without the early scripts, or one whose first requests are not reported.
    */
   async prepareToNavigate(): Promise<boolean> {
-    const enabling = this.network.enable();
+    this.browserPrompts.hold()();
+    const enabling = Promise.all([this.network.enable(), this.browserPrompts.ready()]);
     if (!(await this.ready)) return false;
     await enabling;
     return true;
@@ -121,11 +147,21 @@ export class CdpTab implements LeasableTab {
   navigate(url: URL, signal?: AbortSignal): Promise<void> {
     this.#options.exceptions?.enable();
     const load = async (): Promise<void> => {
-      const navigation = this.#session.send('Page.navigate', { url: url.href }, () => {
+      // The extension passes on no command that answers a challenge, so there they stay in the address.
+      const address = this.#options.browser ? withoutCredentials(url.href) : url.href;
+      if (address !== url.href) this.#authentication.offerCredentials(url);
+      const navigation = this.#session.send('Page.navigate', { url: address }, () => {
         if (this.frames.get(this.id)?.facts.url.startsWith('about:') ?? true) this.lifecycle.expectNavigation(this.id);
       });
-      const download = new Promise<string>((resolve) => {
-        this.#onDownload = resolve;
+      const beganAt = performance.now();
+      let unreported: DownloadReport | undefined;
+      const download = new Promise<DownloadReport>((resolve) => {
+        this.#takeDownload = (report) => {
+          if (unreported || report.beganAt < beganAt) return false;
+          unreported = report;
+          resolve(report);
+          return true;
+        };
       });
       try {
         const replied = navigation.catch((error) => ({ errorText: errorMessage(error) }));
@@ -133,18 +169,26 @@ export class CdpTab implements LeasableTab {
         // The browser replies once the navigation has been stopped.
         while (!reply && this.lifecycle.isTimingNavigation) reply = await withTimeout(NAVIGATE_REPLY_MS, replied);
         const timeout = this.lifecycle.takeTimeout();
-        if (timeout) throw new PagewireError(timeout.code, `Can't open ${url.href}. ${timeout.message}`);
-        if (reply && 'isDownload' in reply && reply.isDownload)
-          throw downloadInsteadOfPageError(url, await withTimeout(MAX_SETTLING_MS, download));
+        if (timeout)
+          throw new PagewireError(timeout.code, `Can't open ${withoutCredentials(url.href)}. ${timeout.message}`);
+        if (reply && 'isDownload' in reply && reply.isDownload) {
+          const report = await withTimeout(DOWNLOAD_REPORT_MS, download);
+          unreported = undefined;
+          throw new DownloadInsteadOfPage(url, report);
+        }
         const failure = reply ? reply.errorText : `the browser gave no answer in ${NAVIGATE_REPLY_MS / 1000} s`;
         if (failure) throw navigationFailedError(url, failure);
       } finally {
-        this.#onDownload = undefined;
+        this.#takeDownload = undefined;
+        if (unreported) this.report(unreported.note);
       }
       await this.lifecycle.waitForLoad(this.id, signal);
       await this.frames.refresh();
     };
-    return this.#runAction(() => this.#calls.whileOpening(load));
+    this.#isNavigating = true;
+    return this.#runAction(() => this.#calls.whileOpening(load)).finally(() => {
+      this.#isNavigating = false;
+    });
   }
 
   /** Runs one automation call. The driver's code is loaded at the first, so a page that is never read pays nothing. */
@@ -204,6 +248,11 @@ export class CdpTab implements LeasableTab {
     return { traffic, awaits, isSilent: frames.isUnresponsive && !lifecycle.awaitsServer(this.id) };
   }
 
+  /** Whether a call that may change the page is running. */
+  get isActing(): boolean {
+    return this.#actions > 0;
+  }
+
   hasFrame(frameId: string): boolean {
     return frameId === this.id || this.frames.has(frameId);
   }
@@ -213,10 +262,9 @@ export class CdpTab implements LeasableTab {
     if (this.network.isEnabled) this.#options.report(note);
   }
 
-  /** As `report`, except that during `navigate` the note becomes part of its error. */
-  reportDownload(note: string): void {
-    if (this.#onDownload) this.#onDownload(note);
-    else this.report(note);
+  /** As `report`, except that the download of the address that `navigate` goes to becomes its result. */
+  reportDownload(download: DownloadReport): void {
+    if (!this.#takeDownload?.(download)) this.report(download.note);
   }
 
   #withHandle(progress: Progress, work: (tab: CdpTabHandle) => Promise<Outcome>): Promise<Outcome> {
@@ -236,13 +284,18 @@ export class CdpTab implements LeasableTab {
         isOwned: Boolean(page.owned),
         isHeadless: Boolean(page.isHeadless),
         isDialogOpen: () => this.#calls.isDialogOpen,
+        describePossibleDialog: () => this.#authentication.describePossibleDialog(),
         onPopUp: this.popUps.add,
         navigate: (url) => this.navigate(url, progress.signal),
       };
       if (!progress.permissions.mayAct) return work(handle);
       void network.enable();
       const stopScreencast = focus.startScreencast();
-      return this.#runAction(() => work(handle)).finally(stopScreencast);
+      const releaseInput = this.browserPrompts.holdInput();
+      return this.#runAction(() => work(handle)).finally(() => {
+        releaseInput();
+        stopScreencast();
+      });
     });
   }
 
@@ -269,16 +322,19 @@ export class CdpTab implements LeasableTab {
     this.network.watch(session);
     exceptions?.watch(session);
     if (!savesDownloads)
-      session.on('Page.downloadWillBegin', ({ suggestedFilename: name }) =>
-        this.reportDownload(
-          `The page began to download ${JSON.stringify(name)}, to where its browser keeps downloads.`,
-        ),
+      session.on('Page.downloadWillBegin', (event) =>
+        this.reportDownload({
+          note: `The page began to download ${JSON.stringify(event.suggestedFilename)}, to where its browser keeps downloads.`,
+          beganAt: performance.now(),
+          url: 'url' in event ? String(event.url) : undefined,
+        }),
       );
     const consoleRecorder =
       instrumentation && new ConsoleRecorder(session, frameId, instrumentation.uncaughtErrorsScript);
     if (this.#isRecordingConsole) void consoleRecorder?.enable();
     const target = { session, frameId, consoleRecorder };
     const framesKnown = this.frames.watch(target);
+    this.browserPrompts.addSession(session, framesKnown);
     const isSetUp = instrumentation?.setUpTarget(target) ?? true;
     const childrenAnnounced = session.sendMayFail('Target.setAutoAttach', {
       autoAttach: true,
@@ -299,9 +355,11 @@ export class CdpTab implements LeasableTab {
     this.#actions++;
     this.#recordConsole();
     this.actionStarts.emit();
+    const releasePrompts = this.browserPrompts.hold();
     try {
       return await work();
     } finally {
+      releasePrompts();
       this.#actedAt = performance.now();
       if (!--this.#actions) this.#reportTimeout();
     }

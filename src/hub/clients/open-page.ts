@@ -1,6 +1,9 @@
 // Opening and closing a tab for a client, as every front does it.
 
+import { DownloadInsteadOfPage, MAX_DOWNLOAD_WAIT_MS } from '../../core/download.js';
 import type { Page } from '../../core/page.js';
+import { withTimeout } from '../../util/timeout.js';
+import { withoutCredentials } from '../../util/url-credentials.js';
 import { findBuiltInByRole } from '../built-in-rule.js';
 import { toolListHintsForAgent } from '../hints.js';
 import type { Hub } from '../hub.js';
@@ -31,7 +34,7 @@ export async function openPage(
   const { signal, withHints, isUsersAddress, afterOpen } = options;
   const open = async (): Promise<Page> => {
     const opened = await (isUsersAddress
-      ? openTabForUser(hub, new URL(address), signal)
+      ? openTabForUser(hub, new URL(address), signal).catch(throwAfterDownload)
       : openTab(hub, address, signal));
     session.ownTabs?.claim(opened);
     session.selectPage(opened);
@@ -39,12 +42,20 @@ export async function openPage(
     return opened;
   };
   const name = findBuiltInByRole(hub.builtIns, 'opensPages')?.name ?? 'open';
-  const page = await (session.history?.trackOpening(name, `${address}`, options, open) ?? open());
+  const page = await (session.history?.trackOpening(name, withoutCredentials(`${address}`), options, open) ?? open());
   if (signal?.aborted) return { page, notes: [] };
   session.changes?.markKnown(page);
   session.changes?.markHintsKnown(page);
   const hints = withHints ? toolListHintsForAgent(hub, page) : [];
   return { page, notes: [...hints, ...session.takeNotes(isUsersAddress ? { page } : undefined)] };
+}
+
+/** A command gives no later answer, and its browser ends with it. So a slow download is waited for. */
+async function throwAfterDownload(error: unknown): Promise<never> {
+  if (!(error instanceof DownloadInsteadOfPage) || !error.download?.ended) throw error;
+  const note = `The download had not ended after ${MAX_DOWNLOAD_WAIT_MS / 1000} s, and is broken off.`;
+  const last = await withTimeout(MAX_DOWNLOAD_WAIT_MS, error.download.ended);
+  throw new DownloadInsteadOfPage(error.url, last ?? { ...error.download, note, hasFailed: true });
 }
 
 /** Closes a tab at a client's request, so that its next answer does not report the tab as lost. */

@@ -6,6 +6,7 @@ import { ExceptionCollector } from '../../drivers/cdp/exception-collector.js';
 import type { BrowserTabs } from '../../drivers/cdp/tab-handle.js';
 import { errorMessage } from '../../util/error-message.js';
 import { withTimeout } from '../../util/timeout.js';
+import { withoutCredentials } from '../../util/url-credentials.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { saveDownloads } from './downloads.js';
 import { PopUpLimiter } from './pop-ups.js';
@@ -102,7 +103,7 @@ export class CdpBrowser {
     try {
       await tab.cdp.navigate(url, signal);
       if (!this.#tabs.has(targetId))
-        throw new PagewireError('unavailable', `The tab closed while ${url.href} was loading.`);
+        throw new PagewireError('unavailable', `The tab closed while ${withoutCredentials(url.href)} was loading.`);
       directory.activate(tab.page);
       return tab.page;
     } catch (error) {
@@ -206,6 +207,7 @@ export class CdpBrowser {
       ...this.#options,
       browser: this.#browserTabs,
       isIntercepted,
+      isOpenedByAction: opener?.cdp.isActing,
       savesDownloads: Boolean(downloads),
       exceptions,
     });

@@ -2,6 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
+import type { DownloadReport } from '../../core/download.js';
 import type { CdpSession } from '../../drivers/cdp/connection.js';
 import { errorMessage } from '../../util/error-message.js';
 import { logIgnored } from '../../util/ignore.js';
@@ -15,7 +16,7 @@ export const MAX_DOWNLOAD_SIZE = 4_294_967_296;
 
 /** The tab that a download is attributed to, and that reports it to agents. */
 export interface DownloadingTab {
-  reportDownload(note: string): void;
+  reportDownload(download: DownloadReport): void;
   /** When each of its unfinished downloads began, by id. */
   readonly downloading: Map<string, number>;
 }
@@ -28,7 +29,11 @@ interface Download {
   /** In bytes, as far as it is known. */
   size: number;
   refusal?: string;
+  /** Gives its last report. */
+  end(ending: DownloadEnding): void;
 }
+
+type DownloadEnding = Pick<DownloadReport, 'note' | 'path' | 'hasFailed'>;
 
 export interface DownloadOptions {
   folder: string;
@@ -52,11 +57,19 @@ export function saveDownloads(root: CdpSession, { folder, unattended, tabOf }: D
     download.refusal = cause;
   }
 
-  function begin({ guid, frameId, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
+  function begin({ guid, frameId, suggestedFilename, url }: Protocol.Browser.DownloadWillBeginEvent): void {
     const [name, tab, now] = [basename(suggestedFilename) || 'download', tabOf(frameId), performance.now()];
-    const reportSlow = (): void =>
-      tab?.reportDownload(`The page is downloading ${JSON.stringify(name)}. A later answer will say where it is.`);
-    const download = { name, tab, size: 0, timer: setTimeout(reportSlow, SLOW_MS).unref() };
+    let end!: Download['end'];
+    const ended = new Promise<DownloadReport>((resolve) => {
+      end = (ending) => {
+        const report = { ...ending, url, beganAt: now };
+        tab?.reportDownload(report);
+        resolve(report);
+      };
+    });
+    const note = `The page is downloading ${JSON.stringify(name)}. A later answer will say where it is.`;
+    const reportSlow = (): void => tab?.reportDownload({ note, url, beganAt: now, ended });
+    const download = { name, tab, size: 0, end, timer: setTimeout(reportSlow, SLOW_MS).unref() };
     downloads.set(guid, download);
     tab?.downloading.set(guid, now);
     recent = recent.filter((at) => now - at < MINUTE_MS);
@@ -77,13 +90,20 @@ export function saveDownloads(root: CdpSession, { folder, unattended, tabOf }: D
     clearTimeout(timer);
     const isKept = state === 'completed' && !refusal;
     if (!isKept) discard(join(folder, guid));
-    const note = isKept ? nameSavedFile(folder, guid, name) : describeFailure(folder, download);
-    tab?.reportDownload(note);
+    download.end(
+      isKept ? nameSavedFile(folder, guid, name) : { note: describeFailure(folder, download), hasFailed: true },
+    );
     tab?.downloading.delete(guid);
   }
 
   root.on('Browser.downloadWillBegin', begin);
   root.on('Browser.downloadProgress', advance);
+  root.onEnd(() => {
+    for (const { name, timer, end } of downloads.values()) {
+      clearTimeout(timer);
+      end({ note: `The download of ${JSON.stringify(name)} ended with its browser.`, hasFailed: true });
+    }
+  });
   // Left to name the files, the browser would overwrite one of the same name.
   void root.sendMayFail('Browser.setDownloadBehavior', {
     behavior: 'allowAndName',
@@ -111,12 +131,14 @@ function describeFailure(folder: string, { name, size, refusal }: Download): str
   return `${subject} failed, and ${folder} has only ${room} bytes free. Ask the user to make room, then download it again.`;
 }
 
-/** Gives a finished file its name. Returns the note. */
-function nameSavedFile(folder: string, guid: string, name: string): string {
+/** Gives a finished file its name. */
+function nameSavedFile(folder: string, guid: string, name: string): DownloadEnding {
   const saved = join(folder, guid);
   try {
-    return `The page downloaded a file to ${makeNewFile(folder, name, (path) => renameSync(saved, path))}`;
+    const path = makeNewFile(folder, name, (free) => renameSync(saved, free));
+    return { note: `The page downloaded a file to ${path}`, path };
   } catch (cause) {
-    return `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${errorMessage(cause)}). It is at ${saved}`;
+    const note = `The page downloaded ${JSON.stringify(name)}, which could not be given its name (${errorMessage(cause)}). It is at ${saved}`;
+    return { note, path: saved };
   }
 }

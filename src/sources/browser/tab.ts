@@ -1,4 +1,5 @@
 import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
+import type { DownloadReport } from '../../core/download.js';
 import { unknownToolError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
 import { type Progress, whileQueued } from '../../core/progress.js';
@@ -81,8 +82,8 @@ export class BrowserTab implements DownloadingTab {
     return this.#tools.entryOf(this.cdp.frames.get(this.cdp.id))?.reading !== undefined;
   }
 
-  reportDownload(note: string): void {
-    this.cdp.reportDownload(note);
+  reportDownload(download: DownloadReport): void {
+    this.cdp.reportDownload(download);
   }
 
   /** Reports once for each call, since a page may go on trying without end. */
@@ -91,9 +92,10 @@ export class BrowserTab implements DownloadingTab {
     this.#hasReportedPopUp = true;
   }
 
-  /** Stops reading the tools of a tab that stays open. */
+  /** Stops pagewire's scripts in a tab that stays open. */
   release(): void {
     this.#tools.release();
+    this.cdp.browserPrompts.stop();
   }
 
   async #callTool(call: ActiveCall, frame: CdpFrame, name: string, input: JsonObject): Promise<Outcome> {

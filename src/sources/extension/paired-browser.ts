@@ -12,6 +12,7 @@ import {
 } from '../../protocol/extension-link.js';
 import { MAX_RECONNECT_MS } from '../../protocol/navigated-call.js';
 import { createListeners } from '../../util/listeners.js';
+import { withoutCredentials } from '../../util/url-credentials.js';
 import { waitForValue } from '../../util/waiting.js';
 import { createWindowIdMapper } from '../window-ids.js';
 import { connectionLostError, ExtensionConnection } from './connection.js';
@@ -91,7 +92,7 @@ export class PairedBrowser {
     const tab = this.#tabs.get(tabId);
     if (this.#choices.isPaused) throw extensionPausedError();
     if (!tab) {
-      const cause = `While ${url.href} was loading, its tab closed or went to a site that the person has not allowed`;
+      const cause = `While ${withoutCredentials(url.href)} was loading, its tab closed or went to a site that the person has not allowed`;
       throw new PagewireError('unavailable', `${cause}. Ask them whether it wants them to sign in.`);
     }
     if (tab.shows === 'error-page') {

@@ -16,6 +16,7 @@ import type { ExtensionServices, ExtensionTabInfo } from '../../protocol/extensi
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { ignore } from '../../util/ignore.js';
 import type { JsonObject } from '../../util/json.js';
+import { withoutCredentials } from '../../util/url-credentials.js';
 import { runUnlessAborted, sleep, waitForValue } from '../../util/waiting.js';
 import { ERROR_PAGE_HINT } from '../empty-tool-source.js';
 import type { ExtensionDocument } from './document.js';
@@ -48,7 +49,7 @@ export class ExtensionTab {
     this.page = host.directory.addPage({
       kind: 'extension',
       ...place,
-      url,
+      url: withoutCredentials(url),
       title,
       canSubmit: true,
       activity: (since) => this.#activity(since),
@@ -75,7 +76,11 @@ export class ExtensionTab {
     // A document reports its new URL before its call's result, and so before the browser does. It reports no new title.
     const url = top?.state === 'linked' ? top.facts.url : facts.url;
     if (top && facts.title !== last.title) top.title = facts.title;
-    this.#host.directory.updatePage(this.page, { windowId, url, title: top?.title ?? facts.title });
+    this.#host.directory.updatePage(this.page, {
+      windowId,
+      url: withoutCredentials(url),
+      title: top?.title ?? facts.title,
+    });
   }
 
   end(): void {

@@ -1,4 +1,5 @@
 import { HISTORY_MOVES, type NavigationDestination } from '../../core/automation.js';
+import { isStartedDownload } from '../../core/download.js';
 import type { Hub } from '../../hub/hub.js';
 import { checkAddress } from '../../hub/tabs.js';
 import { defineTool } from '../define-tool.js';
@@ -20,7 +21,12 @@ export const navigateTool = defineTool({
   route: { id: 'navigatePage', path: 'navigate' },
   check: ({ to }, { hub }) => parseDestination(hub, to),
   async handler({ to }, context) {
-    await navigateAndSettle(context, parseDestination(context.hub, to));
+    try {
+      await navigateAndSettle(context, parseDestination(context.hub, to));
+    } catch (error) {
+      if (!isStartedDownload(error)) throw error;
+      return { status: 'completed', output: `${error.message}\nThe tab keeps the page that it had.` };
+    }
     return { status: 'completed', output: await describePageAfterAction(context) };
   },
 });

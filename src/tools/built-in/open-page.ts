@@ -1,4 +1,6 @@
+import { isStartedDownload } from '../../core/download.js';
 import type { Page } from '../../core/page.js';
+import type { Outcome } from '../../core/tool.js';
 import { pageFields, toolListFields } from '../../hub/answers.js';
 import { openPage } from '../../hub/clients/open-page.js';
 import { toolListHints } from '../../hub/hints.js';
@@ -33,20 +35,29 @@ export const openPageTool = defineTool({
   scope: 'hub',
   role: 'opensPages',
   fronts: ['mcp'],
-  async handler({ url }, context) {
-    const { hub, session, options } = context;
-    let read: OpeningReading = {};
-    const afterOpen = async (opened: Page): Promise<void> => {
-      read = await readIfToolless(context, opened);
-    };
-    const { page, notes } = await openPage(hub, session, url, { ...options, afterOpen });
-    const { reading, notes: readingNotes = [] } = read;
-    // Beside a reading, only a particular reason for the lack of tools is worth telling.
-    const fields = pageFields(hub, page, reading ? toolListHints(hub, page, []) : undefined);
-    const output = { ...fields, ...toolListFields(hub.tools(page)), ...(reading && { reading }) };
-    return { status: 'completed', output, notes: [...readingNotes, ...notes] };
-  },
+  handler: ({ url }, context) => openAndDescribe(url, context).catch(answerIfDownload),
 });
+
+async function openAndDescribe(url: string, context: ToolContext): Promise<Outcome> {
+  const { hub, session, options } = context;
+  let read: OpeningReading = {};
+  const afterOpen = async (opened: Page): Promise<void> => {
+    read = await readIfToolless(context, opened);
+  };
+  const { page, notes } = await openPage(hub, session, url, { ...options, afterOpen });
+  const { reading, notes: readingNotes = [] } = read;
+  // Beside a reading, only a particular reason for the lack of tools is worth telling.
+  const fields = pageFields(hub, page, reading ? toolListHints(hub, page, []) : undefined);
+  const output = { ...fields, ...toolListFields(hub.tools(page)), ...(reading && { reading }) };
+  return { status: 'completed', output, notes: [...readingNotes, ...notes] };
+}
+
+/** An address that is a file gives no page, so the answer has `download` in place of `page`. */
+function answerIfDownload(error: unknown): Outcome {
+  if (!isStartedDownload(error)) throw error;
+  const { path } = error.download;
+  return { status: 'completed', output: { download: path ? { path } : {} }, notes: [error.message] };
+}
 
 /** Reads by an ordinary call of `webmcp_read_page`, so that its policy, its log record and its warning all apply. */
 async function readIfToolless({ hub, session, options }: ToolContext, page: Page): Promise<OpeningReading> {

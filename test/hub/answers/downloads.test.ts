@@ -64,7 +64,7 @@ test('a slow download is told as it begins, and again when it is there', async (
 test('opening the address of a file says that it was one, and where it is', async () => {
   const text = await bridge.text('webmcp_open_page', { url: file('list.csv', 'a,b') });
   expect(text).toContain('is a file to download, not a page');
-  expect(readFileSync(pathIn(text), 'utf8')).toBe('a,b');
+  expect(readFileSync(JSON.parse(text).download.path, 'utf8')).toBe('a,b');
 });
 
 test('a folder that is of no use is refused, with the fix', async () => {

@@ -3,6 +3,7 @@ import { siteNotSharedError } from '../../../protocol/extension-link.js';
 import { MAX_RECONNECT_MS } from '../../../protocol/navigated-call.js';
 import { ignore } from '../../../util/ignore.js';
 import { webOriginOf } from '../../../util/origin.js';
+import { withoutCredentials } from '../../../util/url-credentials.js';
 import { sleep } from '../../../util/waiting.js';
 import type { AllowedSites } from './allowed-sites.js';
 import type { AllowedTabs } from './allowed-tabs.js';
@@ -50,7 +51,7 @@ export class AgentTabGroup {
     chrome.tabs.onUpdated.addListener(onUpdated);
     try {
       const tabId = await creation;
-      await this.#waitForAllowedSite(tabId, url, timeoutMs, () => answered.has(tabId));
+      await this.#waitForAllowedSite(tabId, withoutCredentials(url), timeoutMs, () => answered.has(tabId));
       return tabId;
     } finally {
       chrome.tabs.onUpdated.removeListener(onUpdated);
@@ -107,7 +108,10 @@ export class AgentTabGroup {
       const tab = await this.#tabs.refresh(tabId);
       if (this.#tabs.all.has(tabId)) return;
       if (!tab)
-        throw new PagewireError('unavailable', `The tab closed while ${url} was loading. It may be a download.`);
+        throw new PagewireError(
+          'unavailable',
+          `The tab closed while ${url} was loading. It may be a download, which is then where the browser keeps downloads.`,
+        );
       if (tab.status === 'loading') busyAt = Date.now();
       // Wait a little, because a sign-in on another site often redirects back by itself.
       if (Date.now() - busyAt >= MAX_RECONNECT_MS) break;

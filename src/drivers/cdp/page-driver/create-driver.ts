@@ -50,6 +50,11 @@ function createLifecycle(tab: CdpTabHandle, { signal }: Progress): LifecycleDriv
     refresh: () => frames.refresh(),
     isClosed: () => session.hasEnded,
     isDialogOpen: tab.isDialogOpen,
+    describePossibleDialog: tab.describePossibleDialog,
+    answerPromptsWith(answerPrompt) {
+      const { progress } = activeCall;
+      activeCall.progress = { ...progress, permissions: { ...progress.permissions, answerPrompt } };
+    },
     setActiveFrame(frame: CdpFrame) {
       activeCall.frame = frame;
       activeCall.origin = frame.facts.origin;
