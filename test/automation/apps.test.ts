@@ -52,7 +52,8 @@ test("one call fills a React form's controlled fields, and shows the server's an
     wishes: 'A view.\nNo stairs.',
   });
   expect(answer).toContain('Booked as number 7');
-  expect(plain(answer)).toContain('Step 2: [textbox "Phone"] holds another value');
+  // The phone number's mask is no change of its value.
+  expect(answer).not.toContain('another value');
 });
 
 test("Material UI's autocomplete, select, checkbox and switch", async () => {

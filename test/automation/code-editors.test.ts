@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 import { beforeAll, expect, test } from 'vitest';
 import { script } from '../support/pages.js';
-import { click, plain, press, referenceOf, STILL_PAGES, sharedAgent, wait } from './steps.js';
+import { click, fill, plain, press, referenceOf, STILL_PAGES, sharedAgent, wait } from './steps.js';
 
 const agent = sharedAgent([], STILL_PAGES);
 
@@ -18,25 +18,32 @@ const MODULES = {
     const editor = monaco.editor.create(host, { value: TEXT, ariaLabel: 'Settings', wordBasedSuggestions: 'off' });
     monaco.editor.setModelMarkers(editor.getModel(), 'test', [{ startLineNumber: 2, endLineNumber: 2, startColumn: 1, endColumn: 3, severity: 8, message: 'No tabs' }]);
     monaco.languages.registerCompletionItemProvider('plaintext', { provideCompletionItems: () => ({ suggestions: [{ label: 'steepTime', insertText: 'steepTime' }] }) });
+    window.lock = () => editor.updateOptions({ readOnly: true });
     window.compare = () => {
       editor.dispose();
       monaco.editor.createDiffEditor(host, { useInlineViewWhenSpaceIsLimited: false })
         .setModel({ original: monaco.editor.createModel('old'), modified: monaco.editor.createModel(TEXT) });
     };`,
   codemirror6: `import { basicSetup, EditorView } from 'codemirror';
+    import { EditorState, StateEffect } from '@codemirror/state';
     import { setDiagnostics } from '@codemirror/lint';
     const view = new EditorView({ doc: TEXT, parent: host, extensions: [basicSetup,
       EditorView.theme({ '&': { height: '200px' } }), EditorView.contentAttributes.of({ 'aria-label': 'Settings' })] });
+    window.lock = () => view.dispatch({ effects: StateEffect.appendConfig.of(EditorState.readOnly.of(true)) });
     view.dispatch(setDiagnostics(view.state, [{ from: 7, to: 9, severity: 'error', message: 'No tabs' }]));`,
   codemirror5: `import CodeMirror from 'codemirror5';
     import 'codemirror5/lib/codemirror.css';
     import 'codemirror5/addon/lint/lint.js';
+    import 'codemirror5/addon/edit/closebrackets.js';
     const field = Object.assign(host.appendChild(document.createElement('textarea')), { value: TEXT, ariaLabel: 'Settings' });
-    CodeMirror.fromTextArea(field, { lineNumbers: true,
-      lint: { getAnnotations: () => [{ from: { line: 1, ch: 0 }, to: { line: 1, ch: 2 }, message: 'No tabs' }] } }).setSize(null, 200);`,
+    const editor = CodeMirror.fromTextArea(field, { lineNumbers: true, autoCloseBrackets: true,
+      lint: { getAnnotations: () => [{ from: { line: 1, ch: 0 }, to: { line: 1, ch: 2 }, message: 'No tabs' }] } });
+    editor.setSize(null, 200);
+    window.lock = () => editor.setOption('readOnly', true);`,
   ace: `import { edit } from 'ace-code';
     const editor = edit(host, { value: TEXT, textInputAriaLabel: 'Settings', enableKeyboardAccessibility: true });
     editor.session.setAnnotations([{ row: 1, type: 'error', text: 'No tabs' }]);
+    window.lock = () => editor.setReadOnly(true);
     editor.renderer.updateFull(true);`,
   'no-debugger': `import { createInjectedScript } from './src/injected/dom/injected-script.ts';
     customElements.define('send-bar', class extends HTMLElement {
@@ -92,6 +99,37 @@ test('Monaco with no global has its whole text, its widgets, and both sides of a
   expect(plain(await agent.read())).toBe(
     `[textbox "Code editor (original)" value="old"]\n${CONTROL.replace('Settings', 'Code editor (modified)')}\n[button "Compare"]`,
   );
+});
+
+/** Typed key by key, it would be indented anew and get closing brackets. */
+const CODE = 'shop: {\n    teas: [\n\t"assam",\n\n  }  \nopen(';
+
+test.each(['monaco', 'codemirror6', 'codemirror5', 'ace'])(
+  '%s is filled exactly, is typed into at its end, and is refused once it is read-only',
+  async (name) => {
+    await open(name, { after: '<button onclick="lock()">Lock</button><button>Away</button>' });
+    const typed = { do: 'type', target: 'Settings', value: '1' };
+    const answer = await agent.act(
+      click('Settings'),
+      fill(undefined, CODE),
+      press('Control+Home'),
+      click('Away'),
+      typed,
+    );
+    expect(answer).toContain(`value=${JSON.stringify(`${CODE}1`)}`);
+    expect(answer).not.toContain('Step ');
+    expect(await agent.failure(fill('Settings', ''), click('Lock'), fill('Settings', 'x'))).toMatch(
+      /^Step 3 .* is read-only/,
+    );
+    expect(plain(await agent.read())).toMatch(/^\[textbox "Settings"( readonly)?\]/);
+  },
+);
+
+test('an editor whose object is out of reach is filled by a paste, and the answer says that this is not checked', async () => {
+  await open('ace', { after: script('host.env = null') });
+  const answer = await agent.act(fill('Settings', CODE));
+  expect(answer).toContain("its text can't be read back");
+  expect(plain(await agent.read())).toMatch(/value="shop: {\\n {4}teas: \[\\n.*\\nopen\("/);
 });
 
 test('an editor whose object is out of reach says which lines it has', async () => {

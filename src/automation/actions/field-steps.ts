@@ -1,23 +1,27 @@
 // The steps that use the keyboard, or give a field a value.
 
-import { StepFailure } from '../../core/automation.js';
 import { parseKeyChord } from '../../core/keys.js';
 import type { Step } from '../../core/step.js';
-import { describeElement, type ElementHandle, findFocusedElement, locatorOfStep } from '../locators/locator.js';
+import type { AutomationContext } from '../context.js';
+import { type ElementHandle, findFocusedElement, locatorOfStep } from '../locators/locator.js';
 import { askUnlessNavigated } from '../polling.js';
+import { withReferences } from '../references.js';
 import type { StepAction } from './action-runner.js';
-import { fillField, pressKeyOn, selectOption, setChecked } from './form-controls.js';
+import { pressKeyOn, setChecked } from './form-controls.js';
+import { selectOption } from './select-option.js';
+import { fillField, typeIntoField } from './text-entry.js';
 
-export const FIELD_ACTIONS = {
-  type: async () => {
-    throw new StepFailure('Not built yet.');
-  },
-  fill: (runner, step, next) =>
-    fillField(runner, locatorOfStep(step, 'field'), step.value ?? '', {
+function textStep(enter: typeof fillField): StepAction {
+  return (runner, step, next) =>
+    enter(runner, locatorOfStep(step, 'field'), step.value ?? '', {
       awaitsSuggestions: !next || (next.do === 'press' && !/^(enter|tab)$/i.test(next.value ?? '')),
       isStored: step.typesStoredText,
-    }),
+    });
+}
 
+export const FIELD_ACTIONS = {
+  fill: textStep(fillField),
+  type: textStep(typeIntoField),
   select: selectOption,
   check: setChecked,
   uncheck: setChecked,
@@ -26,13 +30,16 @@ export const FIELD_ACTIONS = {
     const { context } = runner;
     const chord = parseKeyChord(step.value ?? '');
     const { target, notes } = await pressKeyOn(runner, locatorOfStep(step, 'field'), chord, step.typesStoredText);
-    const focusElsewhere = async (): Promise<ElementHandle | undefined> => {
-      const focused = await findFocusedElement(context);
-      return focused.frame === target.frame && (await context.driver.callInjected(target.frame, 'hasFocus', target.id))
-        ? undefined
-        : focused;
-    };
-    const focused = !next && (await askUnlessNavigated(context, focusElsewhere));
-    return { notes: focused ? [...notes, `The focus is now on ${await describeElement(context, focused)}.`] : notes };
+    const focused = !next && (await askUnlessNavigated(context, () => describeNewFocus(context, target)));
+    return { notes: focused ? [...notes, `The focus is now on ${focused}.`] : notes };
   },
 } satisfies Partial<Record<Step['do'], StepAction>>;
+
+/** The element that has the focus, unless that is still the target, or only the document, or has gone meanwhile. */
+async function describeNewFocus(context: AutomationContext, target: ElementHandle): Promise<string | undefined> {
+  const { frame, id } = await findFocusedElement(context);
+  const { driver } = context;
+  if (!(await driver.callInjected(frame, 'hasFocusMoved', frame === target.frame ? target.id : undefined)))
+    return undefined;
+  return withReferences(frame, await driver.callInjected(frame, 'describeElement', id));
+}

@@ -41,8 +41,19 @@ export async function typeText(
       .at(-1) ?? ''),
   ];
   const pasted = text.slice(0, text.length - typed.length);
+  if (pasted && !isStillThere()) throw pageLeftFailure();
   if (pasted) await context.waitForAnswer(() => context.input.insertText(pasted));
   await typeKeys(context, typed, isStillThere);
+}
+
+/** Types a text key by key. What no key produces, such as an emoji or a line end, is inserted in its turn. */
+export async function typeEachCharacter(
+  context: AutomationContext,
+  text: string,
+  isStillThere: () => boolean,
+): Promise<void> {
+  for (const { segment } of new Intl.Segmenter().segment(text))
+    await typeText(context, segment, NO_KEY.test(segment) ? 0 : segment.length, isStillThere);
 }
 
 /** Presses a key for each character. Fails once `isStillThere` says that the document has gone. */
@@ -52,7 +63,11 @@ export async function typeKeys(
   isStillThere: () => boolean,
 ): Promise<void> {
   for (const character of characters) {
-    if (!isStillThere()) throw new StepFailure('The page left while the text was typed, so a part of it is missing.');
+    if (!isStillThere()) throw pageLeftFailure();
     await pressKeyChord(context, { held: [], key: findKeyDefinition(character) });
   }
+}
+
+function pageLeftFailure(): StepFailure {
+  return new StepFailure('The page left while the text was typed, so a part of it is missing.');
 }

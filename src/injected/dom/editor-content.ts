@@ -1,10 +1,15 @@
-// Gets a code editor's whole text, which only the page's own world has.
+// Gets and changes a code editor's whole text, and gets a jQuery UI slider's value, which only the page's own world has.
 import { isObject } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 import { askMainWorld } from '../page-objects/channel.js';
-import { type EditorContent, MAX_EDITOR_PROBLEMS, MAX_EDITOR_TEXT_LENGTH } from '../page-objects/editor-model.js';
-import { readEditor } from '../page-objects/editors.js';
-import { type CodeEditor, editorAt } from './editor-parts.js';
+import {
+  type EditorCommand,
+  type EditorContent,
+  MAX_EDITOR_PROBLEMS,
+  MAX_EDITOR_TEXT_LENGTH,
+} from '../page-objects/editor-model.js';
+import { commandEditor, readEditor } from '../page-objects/editors.js';
+import { type CodeEditor, editorAt, SLIDER_ROOT } from './editor-parts.js';
 import { normalizeWhitespace, stripInvisible } from './text.js';
 
 /** The characters of an error or warning in an editor. */
@@ -17,14 +22,35 @@ let newRoots: Element[] = [];
 
 /** Returns whether any of these elements is the root of an editor that the page's own world has not been given. */
 export function findNewEditors(elements: Element[]): boolean {
-  newRoots = elements.filter((root) => editorAt(root) && !keys.has(root));
+  newRoots = elements.filter((root) => (editorAt(root) || isSlider(root)) && !keys.has(root));
   return newRoots.length > 0;
 }
 
 /** See `InspectedScript`. */
 export function takeNewEditors(): Element[] {
-  for (const root of newRoots) keys.set(root, nextKey++);
+  for (const root of newRoots) {
+    if (isSlider(root)) describeHandles(root, nextKey);
+    keys.set(root, nextKey++);
+  }
   return newRoots.splice(0);
+}
+
+function isSlider(element: Element): boolean {
+  return element instanceof HTMLDivElement && element.matches(SLIDER_ROOT);
+}
+
+/** Gives a slider's handles, in this world only, the ARIA attributes that the page has not given them. */
+function describeHandles(root: Element, key: number): void {
+  for (const [index, handle] of root.querySelectorAll(':scope > .ui-slider-handle').entries()) {
+    const defaultOf = (name: string): string | null => {
+      if (name === 'role') return 'slider';
+      const values = /^aria-value(now|min|max)$/.test(name) && askMainWorld('readSlider', key, index);
+      const value = isObject(values) && values[name.replace('aria-', '')];
+      return typeof value === 'number' ? `${value}` : null;
+    };
+    handle.getAttribute = (name) => Element.prototype.getAttribute.call(handle, name) ?? defaultOf(name);
+    handle.hasAttribute = (name) => handle.getAttribute(name) !== null;
+  }
 }
 
 /** The editor's current content, within its limits and without control characters. Nothing if it can't be reached. */
@@ -47,4 +73,11 @@ export function contentOfEditor({ root }: CodeEditor): EditorContent | undefined
     })),
     problemCount: countOf(claimed.problemCount),
   };
+}
+
+/** Runs a command in an editor. Returns whether it ran, which it does not in a read-only editor, or nothing if that can't be reached. */
+export function runEditorCommand({ root }: CodeEditor, command: EditorCommand): boolean | undefined {
+  const key = keys.get(root);
+  const claimed = key === undefined ? commandEditor(root, command) : askMainWorld('commandEditor', key, command);
+  return typeof claimed === 'boolean' ? claimed : undefined;
 }

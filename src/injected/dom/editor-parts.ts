@@ -59,10 +59,13 @@ const LIBRARIES: Record<string, EditorLibrary> = {
 export const DECORATIONS = ['monaco-sash', 'diffOverview'];
 const EDITOR_CLASS = new RegExp(`(?:^|\\s)(${[...Object.keys(LIBRARIES), ...DECORATIONS].join('|')})(?:\\s|$)`);
 
-/** Matches the elements that may be the root of an editor. */
-export const EDITOR_ROOTS = Object.keys(LIBRARIES)
+const CODE_EDITOR_ROOTS = Object.keys(LIBRARIES)
   .map((name) => `.${name}`)
   .join();
+/** Matches a jQuery UI slider. */
+export const SLIDER_ROOT = '.ui-slider';
+/** Matches the elements that may be the root of a widget whose value only the page's own world has. */
+export const EDITOR_ROOTS = `${CODE_EDITOR_ROOTS},${SLIDER_ROOT}`;
 
 /** The class that makes an element an editor's root or a decoration. It is asked of every element of a page. */
 export function editorClassOf({ className }: Element): string | undefined {
@@ -79,7 +82,16 @@ export function editorAt(root: Element): CodeEditor | undefined {
 
 /** The editor whose keys this element takes. */
 export function editorOfInput(element: Element): CodeEditor | undefined {
-  const root = Element.prototype.closest.call(element, EDITOR_ROOTS);
+  const root = Element.prototype.closest.call(element, CODE_EDITOR_ROOTS);
   const editor = root ? editorAt(root) : undefined;
   return editor?.input === element ? editor : undefined;
+}
+
+/** The editor whose root, input or drawn text this element is. A widget in an editor, such as its search form, is not. */
+export function editorAround(element: Element): CodeEditor | undefined {
+  const root = Element.prototype.closest.call(element, CODE_EDITOR_ROOTS);
+  const editor = root ? editorAt(root) : undefined;
+  if (!editor) return undefined;
+  const isPart = [root, editor.input, editor.surface].includes(element) || element.closest(editor.library.line);
+  return isPart ? editor : undefined;
 }

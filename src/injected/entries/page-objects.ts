@@ -2,13 +2,14 @@
 // It runs in the page's main world, and defines no global there.
 import type { PageObjects } from '../../core/inspection.js';
 import { serveRequests } from '../page-objects/channel.js';
-import { readEditor } from '../page-objects/editors.js';
+import { commandEditor, readEditor } from '../page-objects/editors.js';
 import {
   addInternals,
   findInternalsInProperties,
   readInternals,
   showInternalsKeys,
 } from '../page-objects/internals.js';
+import { readJquerySlider } from '../page-objects/jquery-slider.js';
 import { findMonacoServices, needsMonacoServices } from '../page-objects/monaco.js';
 
 /** Starts to answer the isolated world's requests on this node. */
@@ -18,6 +19,14 @@ export function serve(channel: Node): PageObjects {
     readEditor(key) {
       const root = editorRoots[key]?.deref();
       return root && readEditor(root);
+    },
+    commandEditor(key, command) {
+      const root = editorRoots[key]?.deref();
+      return root && commandEditor(root, command);
+    },
+    readSlider(key, index) {
+      const root = editorRoots[key]?.deref();
+      return root && readJquerySlider(root, index);
     },
     readInternals,
     showInternalsKeys,

@@ -1,6 +1,7 @@
 // Synchronous requests from pagewire's isolated world to its script in the page's own world. They are events on a node
 // that is in no tree, so that the page's listeners don't get them.
 import { attempt } from '../../util/ignore.js';
+import type { EditorCommand } from './editor-model.js';
 
 /** The characters of one reply. The page can tamper with its own world, so a reply may be anything. */
 const MAX_REPLY_LENGTH = 16_777_216;
@@ -9,6 +10,10 @@ const MAX_REPLY_LENGTH = 16_777_216;
 export interface MainWorldRequests {
   /** An `EditorContent`. An editor's key is its position among all that `addEditors` was given. */
   readEditor(key: number): unknown;
+  /** Whether the command ran. */
+  commandEditor(key: number, command: EditorCommand): unknown;
+  /** The ARIA values of one handle of a jQuery UI slider, which has its key among the editors. */
+  readSlider(key: number, index: number): unknown;
   /** An `AriaValues`. */
   readInternals(key: number): unknown;
   /**
@@ -50,8 +55,12 @@ export function askMainWorld<Name extends keyof MainWorldRequests>(
 export function serveRequests(node: Node, requests: MainWorldRequests): void {
   node.addEventListener('request', (event) =>
     attempt(() => {
-      const [name, argument] = JSON.parse((event as CustomEvent).detail) as [keyof MainWorldRequests, never];
-      node.dispatchEvent(new CustomEvent('reply', { detail: JSON.stringify(requests[name](argument)) }));
+      const [name, first, second] = JSON.parse((event as CustomEvent).detail) as [
+        keyof MainWorldRequests,
+        never,
+        never,
+      ];
+      node.dispatchEvent(new CustomEvent('reply', { detail: JSON.stringify(requests[name](first, second)) }));
     }),
   );
 }

@@ -16,7 +16,14 @@ export interface EditorProblem {
 export interface EditorModel {
   text(): string;
   problems(): EditorProblem[];
+  isReadOnly(): boolean;
+  /** Replaces the whole text as one edit that can be undone, with no indenting and no closing of brackets. */
+  replaceText(text: string): void;
+  moveCaretToEnd(): void;
 }
+
+/** What a step asks of an editor. `check` does nothing, and so only tells whether the editor is read-only. */
+export type EditorCommand = { do: 'check' } | { do: 'replace'; text: string } | { do: 'move-to-end' };
 
 /** An editor's text and problems up to their limits, and how many characters and problems there are in all. */
 export interface EditorContent {

@@ -42,7 +42,8 @@ export function needsMonacoServices(root: Element): boolean {
 
 export function monacoModelOf(root: Element): EditorModel | undefined {
   for (const api of [(globalThis as Untyped).monaco?.editor as MonacoApi | undefined, ...foundApis]) {
-    const model = attempt(() => api?.getEditors().find((editor) => editor.getDomNode() === root))?.getModel();
+    const editor = attempt(() => api?.getEditors().find((each) => each.getDomNode() === root));
+    const model = editor?.getModel();
     if (!api || !model) continue;
     return {
       text: () => model.getValue(),
@@ -51,6 +52,17 @@ export function monacoModelOf(root: Element): EditorModel | undefined {
           const severity = SEVERITIES[code];
           return severity ? { line, severity, message } : [];
         }),
+      isReadOnly: () => Boolean(editor.getRawOptions().readOnly),
+      replaceText(text) {
+        editor.pushUndoStop();
+        editor.executeEdits('paste', [{ range: model.getFullModelRange(), text }]);
+        editor.pushUndoStop();
+      },
+      moveCaretToEnd() {
+        const end = model.getFullModelRange().getEndPosition();
+        editor.setPosition(end);
+        editor.revealPosition(end);
+      },
     };
   }
   return undefined;
