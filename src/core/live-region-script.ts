@@ -1,4 +1,4 @@
-// The part of the injected script that records the messages which a page shows for a while.
+// The part of the injected script that observes a document while steps run, above all the messages that it shows.
 
 /** The length of one alert, toast or status message in an answer, in characters. */
 export const MAX_PAGE_MESSAGE_LENGTH = 300;
@@ -9,13 +9,18 @@ export interface PageMessage {
   text: string;
 }
 
+/** Where the injected script sends a text: to the global function named `binding`, with `key` in front. */
+export interface BindingAddress {
+  binding: string;
+  key: string;
+}
+
 /** The methods of the injected script that observe a document while steps run. */
 export interface LiveRegionScript {
-  /**
-   * Reports each message that appears as `key` and its JSON, to the global function named `binding`. With
-   * `includesPresent`, so are those that the document shows already.
-   */
-  watchMessages(binding: string, key: string, includesPresent: boolean): void;
+  /** Sends on the `detail` of each event whose type is the address's key, until one comes that has none. */
+  forwardEvents(address: BindingAddress): void;
+  /** Sends each `PageMessage` that appears. With `includesPresent`, so are those that the document shows already. */
+  watchMessages(address: BindingAddress, includesPresent: boolean): void;
   /** The ids of the reported messages that are still shown. */
   shownMessageIds(): number[];
   stopWatchingMessages(): void;

@@ -180,7 +180,7 @@ export class StepEffects {
   /** Waits for the work of a step whose input has been given, and for the navigation that follows from that work. */
   async #finishStep(report: StepReport): Promise<StepReport> {
     if (report.sharesWait && !this.#work.isPending({ includesTimers: false })) return report;
-    this.#messages.includeNewDocuments();
+    if (!report.isStatic) this.#messages.includeNewDocuments();
     if (!(await this.#waitForWork())) return { ...report, sharesWait: false };
     const arrival = await finishNavigation(this.#context);
     this.#messages.includeNewDocuments();

@@ -4,8 +4,8 @@ import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
 
-/** How long a question after a step is waited for. A document that is navigating away answers no more. */
-export const LEAVING_DOCUMENT_MS = 200;
+/** How long a new document gets to say what it is like. That includes injecting the script, which the answer needs anyway. */
+const FIRST_ANSWER_MS = 1000;
 
 /**
  * Resolves once the frame that the step works in has loaded, if it has begun to navigate, and throws if that timed out.
@@ -23,6 +23,6 @@ export async function finishNavigation(context: AutomationContext): Promise<Step
     const frame = context.mainFrame();
     return Promise.all([callInjected(frame, 'lacksWebMcp'), callInjected(frame, 'isStatic')]);
   };
-  const [lacksWebMcp, isStatic] = (await withTimeout(LEAVING_DOCUMENT_MS, ask()).catch(ignore())) ?? [];
+  const [lacksWebMcp, isStatic] = (await withTimeout(FIRST_ANSWER_MS, ask()).catch(ignore())) ?? [];
   return { lacksWebMcp, isStatic };
 }

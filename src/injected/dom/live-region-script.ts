@@ -1,4 +1,4 @@
-import type { LiveRegionScript } from '../../core/live-region-script.js';
+import type { BindingAddress, LiveRegionScript } from '../../core/live-region-script.js';
 import { MessageWatcher } from './message-watcher.js';
 
 const ACTIVE_CONTENT =
@@ -8,10 +8,16 @@ const ACTIVE_CONTENT =
 export function createLiveRegionScript(): LiveRegionScript {
   let watcher: MessageWatcher | undefined;
   return {
-    watchMessages(binding, key, includesPresent) {
+    forwardEvents(address) {
+      addEventListener(address.key, function forward(event) {
+        const { detail } = event as CustomEvent<string>;
+        if (detail) send(address, detail);
+        else removeEventListener(address.key, forward);
+      });
+    },
+    watchMessages(address, includesPresent) {
       watcher?.stop();
-      const send = Reflect.get(globalThis, binding) as (payload: string) => void;
-      watcher = new MessageWatcher((message) => send(key + JSON.stringify(message)), includesPresent);
+      watcher = new MessageWatcher((message) => send(address, JSON.stringify(message)), includesPresent);
     },
     shownMessageIds: () => watcher?.shownIds() ?? [],
     stopWatchingMessages() {
@@ -20,4 +26,8 @@ export function createLiveRegionScript(): LiveRegionScript {
     },
     isStatic: () => !document.querySelector(ACTIVE_CONTENT),
   };
+}
+
+function send({ binding, key }: BindingAddress, text: string): void {
+  Reflect.get(globalThis, binding)(key + text);
 }

@@ -1,11 +1,13 @@
 // Translates CDP's events into a driver's. A process is a session: the tab's own, or that of an out-of-process frame.
 import type { Protocol } from 'devtools-protocol';
 import type { EventsDriver, PageEventListeners, RequestedNavigation } from '../../../core/events-driver.js';
+import type { PageMessage } from '../../../core/live-region-script.js';
+import { ignore } from '../../../util/ignore.js';
 import type { CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
 import type { NetworkManager } from '../network-manager.js';
 import type { CdpTabHandle } from '../tab-handle.js';
-import { watchMessages } from './page-messages.js';
+import { listenToDocument } from './binding.js';
 import { trackTasks } from './task-tracker.js';
 
 const TRIGGERS: Partial<Record<Protocol.Page.ClientNavigationReason, RequestedNavigation['trigger']>> = {
@@ -31,6 +33,21 @@ export function createEvents({ network }: CdpTabHandle): EventsDriver {
     watchMessages,
     excludeRequest: (requestId, since) => network.exclude(requestId, since),
   };
+}
+
+function watchMessages(
+  frame: CdpFrame,
+  includesPresent: boolean,
+  onMessage: (message: PageMessage) => void,
+): () => void {
+  // The page can't reach the watcher's world, and never learns its key, so these messages have their type.
+  const { started, stop } = listenToDocument(
+    frame,
+    (message) => onMessage(message as PageMessage),
+    (world, address) => world.call('watchMessages', address, includesPresent),
+  );
+  void started.catch(ignore());
+  return stop;
 }
 
 function observe(session: CdpSession, network: NetworkManager, listeners: PageEventListeners): () => void {
