@@ -206,7 +206,7 @@ describe('messages that came and went', () => {
     const between = site.page(`<p class="flash">Order 7 is placed</p><a href="${site.page('The end')}">On</a>`);
     const frame = site.page(button(flash('<p role="alert">Card declined</p>')), site.otherSite);
     await agent.visit(`<iframe src="${frame}"></iframe><p id="note" role="status"></p>
-      <button onclick="location = '${between}'; note.textContent = 'Saved as a draft'">Leave</button>`);
+      <button onclick="note.textContent = 'Saved as a draft'; location = '${between}'">Leave</button>`);
     expect(passedIn(await agent.act(click('Go'), click('Leave'), click('On')))).toEqual([
       `"Card declined" (in a frame from ${site.otherSite})`,
       '"Saved as a draft"',

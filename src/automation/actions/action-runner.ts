@@ -22,8 +22,8 @@ type BeforeInput = (frame: DriverFrame) => Promise<void>;
 const LEAVING_DOCUMENT_MS = 200;
 /** The steps that only set a field. A `select` is none of them, since its options often depend on an earlier field. */
 const FIELD_STEPS = new Set<Step['do']>(['fill', 'type', 'check', 'uncheck']);
-/** A document's submit guard ends by itself after a minute, so one that is older than this is started again. */
-const GUARD_RENEWAL_MS = 5000;
+/** How long a submit guard is known to be on after it has started. It ends by itself after a minute. */
+const GUARD_TRUST_MS = 5000;
 
 /** Runs the steps of one call. In each document that they touch, it guards forms and intercepts file choosers until `end`. */
 export class ActionRunner {
@@ -31,7 +31,7 @@ export class ActionRunner {
   /** The file chooser that the running step has opened. None is ever shown. */
   fileChooser: FileChooser | undefined;
   readonly filledFields: FilledFields;
-  /** When the submit guard of each document was last started. */
+  /** When the submit guard of each document was last seen to start. */
   readonly #guarded = new Map<DriverFrame, number>();
   readonly #beforeInput: BeforeInput | undefined;
   #fileChoosers: FileChooserInterception | undefined;
@@ -103,10 +103,13 @@ export class ActionRunner {
     });
     this.#fileChoosers?.include(frame);
     const now = performance.now();
-    if (now - (this.#guarded.get(frame) ?? -Infinity) < GUARD_RENEWAL_MS) return;
+    const isGuarded = now - (this.#guarded.get(frame) ?? -Infinity) < GUARD_TRUST_MS;
     // The document is listed first, so that its guard is ended even if the reply does not come.
-    this.#guarded.set(frame, -Infinity);
-    await context.call(frame, 'startSubmitGuard', Boolean(context.progress.permissions.maySubmitForm));
+    if (!isGuarded) this.#guarded.set(frame, -Infinity);
+    const starting = context.call(frame, 'startSubmitGuard', Boolean(context.progress.permissions.maySubmitForm));
+    // Calls to a document run in order, so only a guard that is not known to be on needs its reply awaited.
+    if (isGuarded) return void starting.catch(ignore());
+    await starting;
     this.#guarded.set(frame, now);
   }
 

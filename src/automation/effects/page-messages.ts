@@ -91,7 +91,7 @@ export class PageMessages {
   /** A search reaches only the frames that are shown. */
   async #isShown(frame: DriverFrame): Promise<boolean> {
     const { driver } = this.#context;
-    if (frame === driver.mainFrame()) return true;
+    if (!frame.parentId || frame === driver.mainFrame()) return true;
     const shown = await this.#context.searchFrames((each) => driver.callInjected(each, 'isTextVisible', ''));
     return shown.some((each) => each.frame === frame);
   }
