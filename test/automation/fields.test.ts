@@ -163,7 +163,7 @@ describe('sliders and spin buttons', () => {
     const widget = (role, name, more) =>
       `<div role="${role}" tabindex="0" aria-label="${name}" aria-valuemin="0" aria-valuenow="0" ${more}>o</div>`;
     await visit(`${widget('slider', 'Budget', 'aria-valuemax="200" data-step="5"')}${widget('spinbutton', 'Tins', 'aria-valuemax="99999"')}
-      ${widget('slider', 'Size', 'aria-valuemax="2" aria-valuetext="Small"')}${widget('slider', 'Fixed', 'aria-readonly="true"')}
+      ${widget('slider', 'Size', 'aria-valuemax="2" aria-valuetext="Small"')}
       <input type="range" aria-label="Heat" step="10">
       ${script(`onkeydown = ({ key, target }) => {
         const by = ({ ArrowUp: 1, ArrowDown: -1 }[key] ?? 0) * (target.dataset.step ?? 1);
@@ -232,6 +232,14 @@ describe('menus', () => {
     expect(answer).not.toMatch(/^Step/m);
     expect(await act(select('Teas', 'Keemun'))).toContain('now shows "Sencha, Assam, Keemun".');
     expect(await failure(fill('Town', 'Nowhere'), click('Buy'))).toContain('[combobox "Town"] has lost the value');
+  });
+
+  test('a list for several values keeps an option that is chosen already, and a group of buttons is no menu', async () => {
+    await visit(`<ul role="listbox" aria-label="Extras" aria-multiselectable="true" onclick="event.target.ariaSelected = event.target.ariaSelected !== 'true'">
+      <li role="option" aria-selected="true">Milk<li role="option" aria-selected="true">Lemon<li role="option">Honey</ul>
+      <label>Size</label><div><button>Small</button><button>Large</button></div>`);
+    expect(await act(select('Extras', ['Milk', 'Honey']))).toContain('now shows "Milk, Lemon, Honey".');
+    expect(await failure(select('Size', 'Large'))).toContain('No option of that name is shown');
   });
 
   test('a menu with no roles is opened, and is checked by what it then shows', async () => {

@@ -1,7 +1,7 @@
 // The `select` step, for a `<select>` and for a menu that the page draws.
 
 import { StepFailure, type StepReport } from '../../core/automation.js';
-import type { MenuState, SelectMethod } from '../../core/field-script.js';
+import type { MenuState, SelectMethod, ValueCheck } from '../../core/field-script.js';
 import { parseKeyChord } from '../../core/keys.js';
 import { MAX_TARGET_WAIT_MS, type Step } from '../../core/step.js';
 import { formatTarget } from '../../core/target.js';
@@ -26,7 +26,7 @@ import { SUGGESTION_MS, searchInField, verifyValue } from './text-entry.js';
 
 /** How long an option is waited for in a menu that shows that it is loading. */
 export const MAX_OPTION_WAIT_MS = 10_000;
-/** How long a menu gets to open or close, and to show a choice. */
+/** How long a menu gets to open, and to show its search field. */
 const MENU_REACTION_MS = 500;
 
 /** Chooses the options that the step's value names, one a line, and checks that the list shows them. */
@@ -87,17 +87,16 @@ class Menu {
     let blurs = false;
     await context.call(frame, 'beginMenuUse', id);
     try {
-      const shownBefore = (await this.#state()).shown;
+      this.#takesSeveral = (await this.#state()).takesSeveral;
       for (const name of names) {
         notes.push(...(await this.#chooseOne(name)));
         chosen.push(name);
       }
       const state = await askUnlessNavigated(context, () => context.driver.callInjected(frame, 'menuState'));
-      if (!state || state.isListbox || !(this.#takesSeveral || names.length > 1))
-        return state?.isListbox && shownBefore ? [...notes, ...(await this.#describeOthers(state, names))] : notes;
+      if (!state || !(this.#takesSeveral || names.length > 1)) return notes;
       // A menu for several values stays open, and covers what the next step needs.
-      if (state.isExpanded) await pressKeyChord(context, parseKeyChord('Escape'));
-      else blurs = state.isOpen;
+      if (state.isExpanded && !state.isListbox) await pressKeyChord(context, parseKeyChord('Escape'));
+      else blurs = state.isOpen && !state.isListbox;
       return [...notes, ...(await this.#describeOthers(state, names))];
     } catch (error) {
       // A plain failure is not tried again, which would repeat the clicks.
@@ -135,8 +134,8 @@ class Menu {
     if (await context.call(frame, 'isOptionChosen', name, option.id)) return [];
     await context.call(frame, 'expectChoice', option.id, name);
     await this.#runner.click(locator);
-    const check = () => context.driver.callInjected(frame, 'verifyChoice');
-    return verifyValue(context, this.#list, check, MENU_REACTION_MS).catch((error) => {
+    const check = (): Promise<ValueCheck> => context.driver.callInjected(frame, 'verifyChoice');
+    return verifyValue(context, this.#list, check, MAX_TARGET_WAIT_MS).catch((error) => {
       throw error instanceof StepFailure ? new StepFailure(`The option was clicked, but ${error.message}`) : error;
     });
   }
@@ -161,7 +160,7 @@ class Menu {
       state.searchId === undefined ? [undefined] : new Set([name, /^[\p{L}\p{N}]{2,}/u.exec(name)?.[0] ?? name]);
     for (const query of queries) {
       if (query !== undefined) found = await this.#search(name, query, state);
-      found ??= await this.#waitFor(name, MAX_TARGET_WAIT_MS);
+      found ??= await this.#waitFor(name, MAX_TARGET_WAIT_MS, MAX_OPTION_WAIT_MS);
       if (found) return found;
     }
     const listed = [this.#notShown, offered].find((message) => message.includes('\n'));
@@ -189,8 +188,8 @@ class Menu {
     return found;
   }
 
-  /** Waits `ms` for an option, and longer while the menu is loading. */
-  async #waitFor(name: string, ms: number): Promise<FoundOption | undefined> {
+  /** Waits `ms` for an option, and up to `loadingMs` while the menu is loading. */
+  async #waitFor(name: string, ms: number, loadingMs = ms): Promise<FoundOption | undefined> {
     const giveUpAt = performance.now() + ms;
     let found: FoundOption | undefined;
     const isOver = async (): Promise<boolean> => {
@@ -198,7 +197,7 @@ class Menu {
       found = await this.#find(name);
       return found !== undefined || mayGiveUp;
     };
-    await pollUntil(this.#context, ms < MAX_TARGET_WAIT_MS ? ms : MAX_OPTION_WAIT_MS, isOver);
+    await pollUntil(this.#context, loadingMs, isOver);
     return found;
   }
 

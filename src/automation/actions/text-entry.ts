@@ -33,6 +33,9 @@ const MAX_INSERTED_LINES = 50;
 /** Autocompletes wait about 300 ms for more keys, with no sign that they will answer. */
 export const SUGGESTION_MS = 700;
 
+/** How long a field gets to show the value that it was given. */
+const SETTLE_MS = 2 * POLL_INTERVAL_MS;
+
 interface TextOptions {
   awaitsSuggestions: boolean;
   /** The text is from a saved tool's file, so no password field may get it. */
@@ -121,17 +124,18 @@ export async function awaitFocus(
   if (kind === 'rich-text' || kind === 'code' || frame.parentId) await context.nextAnimationFrame(frame);
 }
 
-/** Waits up to `waitMs` for a field to have its value. Fails if it is as it was, and gives a note if it has another. */
+/** Waits up to `waitMs` for a field to have a new value. Fails if it is as it was, and gives a note if it has another. */
 export async function verifyValue(
   context: AutomationContext,
   field: ElementHandle,
   check: () => Promise<ValueCheck>,
-  waitMs = 2 * POLL_INTERVAL_MS,
+  waitMs = SETTLE_MS,
 ): Promise<string[]> {
   let latest = { verdict: 'taken' } as ValueCheck;
+  const settledAt = performance.now() + SETTLE_MS;
   const isSettled = async (): Promise<boolean> => {
     latest = (await askUnlessNavigated(context, check)) ?? { verdict: 'taken' };
-    return latest.verdict === 'taken' || latest.verdict === 'unknown';
+    return latest.verdict === 'changed' ? performance.now() >= settledAt : latest.verdict !== 'refused';
   };
   await pollUntil(context, waitMs, isSettled);
   if (latest.verdict === 'taken') return [];
@@ -225,7 +229,8 @@ async function checkEntry(
   const check = (): Promise<ValueCheck> => driver.callInjected(frame, 'verifyFieldValue', field.id, text);
   const notes = await verifyValue(context, { frame, id: field.id }, check);
   await suggested;
-  return { typedNoSecret: !field.isSecret, notes };
+  // Keys that go to no field may open one for a password.
+  return { typedNoSecret: !field.isSecret && field.kind !== 'keys', notes };
 }
 
 async function orFail<Result>(

@@ -14,7 +14,7 @@ import {
   resolveFileInput,
   selectOption,
 } from './fields.js';
-import { filledValues, forgetValueOf, rememberValue } from './filled-values.js';
+import { filledValues, forgetValueOf, rememberValue, type ValueState } from './filled-values.js';
 import { endTargetUse, hasLastTargetMoved, isHandleValid, itemIdentityOf } from './handles.js';
 import { boxOfMenu, MenuUse } from './menus.js';
 import { pasteText } from './paste-text.js';
@@ -98,7 +98,12 @@ function verifySelection(select: HTMLSelectElement, id: number): ValueCheck {
   const verdict = judgeSelection(select);
   const read = (field: Element): string => contentOf(field) ?? '';
   const chosen = read(select);
-  if (verdict !== 'refused')
-    rememberValue(select, { read, judge: (_, now) => (now === chosen ? 'kept' : 'lost') }, itemIdentityOf(id));
+  // A page may rename an option, as when it updates a count, or give it another value.
+  const valuesOf = (field: Element): string =>
+    JSON.stringify([...(field as HTMLSelectElement).selectedOptions].map(({ value }) => value));
+  const values = valuesOf(select);
+  const judge = (field: Element, now: string): ValueState =>
+    now === chosen || valuesOf(field) === values ? 'kept' : 'lost';
+  if (verdict !== 'refused') rememberValue(select, { read, judge }, itemIdentityOf(id));
   return { verdict, shown: quoteValue(select, chosen) };
 }

@@ -96,6 +96,11 @@ export class MenuUse {
   /** Whether an option is chosen already, so that a click on it could take it out again. */
   isChosen(name: string, option?: Element): boolean {
     if (option?.closest('[aria-multiselectable=true]') && isMarkedChosen(option)) return true;
+    // Any other element may be a group that shows all of its options.
+    return (widgetRoleOf(this.#list) !== undefined || this.#list.matches('.dropdown')) && this.#showsWhole(name);
+  }
+
+  #showsWhole(name: string): boolean {
     const texts = this.#texts().flatMap((text) => [text, ...text.split(', ')]);
     return texts.some((text) => normalizeName(text) === normalizeName(name));
   }
@@ -121,7 +126,7 @@ export class MenuUse {
     const isKeptSearch = !isOpen && normalizeName(shown) === normalizeName(name);
     const isCommand = !isOpen && widgetRoleOf(option)?.startsWith('menuitem');
     const isTaken =
-      this.isChosen(name) ||
+      this.#showsWhole(name) ||
       (hasName(shown) && !hasName(shownBefore)) ||
       (isOpen && isMarkedChosen(option)) ||
       isKeptSearch ||
