@@ -1,12 +1,14 @@
 // A step waits for the work that it has started and for no other, and its answer tells what happened meanwhile.
-import { afterEach, describe, expect, test } from 'vitest';
+import fc from 'fast-check';
+import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
+import { PendingWork } from '../../src/automation/effects/pending-work.js';
 import { useExtension } from '../apps/extension/support.js';
 import { native, script, tool } from '../support/pages.js';
+import { connectMcp } from '../support/pagewire.js';
 import { click, fill, sharedAgent, wait, withPageAccess } from './steps.js';
 
-/** The hub's own wait is short here, so that a response which takes longer shows that the step waited for it. */
-const LIMITS = { PAGEWIRE_TEST_MAX_SETTLING_MS: '300', PAGEWIRE_TEST_MAX_STEP_WORK_MS: '2500' };
-const agent = sharedAgent([], { reusesTab: true, env: LIMITS });
+/** A step that waits for something which never ends makes its test time out. */
+const agent = sharedAgent([], { reusesTab: true, env: { PAGEWIRE_TEST_MAX_STEP_WORK_MS: '600000' } });
 const SLOW_MS = 600;
 const NOTHING = 'Nothing has changed';
 const CORS = { 'access-control-allow-origin': '*', 'cache-control': 'no-store' };
@@ -85,13 +87,16 @@ describe('a step waits for', () => {
 });
 
 describe('an answer that comes early', () => {
-  test('names the request and the body, and no later step waits for them again', async () => {
+  test('names the request and the body', async () => {
+    const impatient = withPageAccess(await connectMcp([], { env: { PAGEWIRE_TEST_MAX_STEP_WORK_MS: '300' } }));
+    onTestFinished(impatient.close);
     const [request, body] = [stuck(), stream('application/json')];
-    const code = `fetch('${request}?key=k', { method: 'POST' }).then(say); ${show(body)}`;
-    const answer = await clickOn(button(code, '<button>Stay</button>'), click('Stay'));
+    const code = `fetch('${request}?key=k', { method: 'POST' }).then(say);
+      const response = await fetch('${body}'); say('headers'); await response.json()`;
+    await impatient.open(agent.site.page(button(code)));
+    const answer = await impatient.act(click('Go'), wait('Got headers'));
     expect(answer).toContain(`The request POST ${request} has no answer`);
     expect(answer).toContain(`The response to GET ${body} is still coming in.`);
-    expect(answer).toContain('no change so far, but it is still at work');
   });
 
   test('names polling that the step has started', async () => {
@@ -101,6 +106,11 @@ describe('an answer that comes early', () => {
     expect(answer).not.toContain(NOTHING);
   });
 
+  test('does not take the requests of several steps for polling', async () => {
+    const html = button(`await fetch('${quick()}'); setTimeout(say, 3000)`);
+    expect(await clickOn(html, click('Go'), click('Go'))).not.toContain('repeating');
+  });
+
   test('names a long timer, unless that was cleared', async () => {
     expect(await clickOn(button(`setTimeout(say, 3000)`))).toContain('a timer that a step set is due');
     expect(await clickOn(button(`clearTimeout(setTimeout(say, 3000))`))).toContain(NOTHING);
@@ -108,31 +118,26 @@ describe('an answer that comes early', () => {
 });
 
 describe('a step does not wait for', () => {
-  /** The page says so if the call still runs when a step's wait would be nearly over. */
-  const watched = (code) =>
-    button(`keptTimeout(() => say('late'), 2200); ${code}`, script('const keptTimeout = setTimeout'));
-
   test('beacons and requests whose result the page ignores', async () => {
     const [own, other] = [stuck(), stuck(agent.site.otherSite)];
     const code = `navigator.sendBeacon('${own}'); fetch('${own}', { method: 'POST', keepalive: true });
       fetch('${other}', { method: 'POST', mode: 'no-cors' }).catch(() => {});
       const x = new XMLHttpRequest(); x.open('POST', '${other}'); x.send()`;
-    expect(await clickOn(watched(code))).toMatch(/^Done\.\n\nNothing has changed/);
+    expect(await clickOn(button(code))).toMatch(/^Done\.\n\nNothing has changed/);
   });
 
   test('a write whose result the page ignores, which it names', async () => {
     const url = stuck();
-    const answer = await clickOn(watched(`fetch('${url}', { method: 'POST' })`));
+    const answer = await clickOn(button(`fetch('${url}', { method: 'POST' })`));
     expect(answer).toContain(`The request POST ${url} has no answer`);
-    expect(answer).not.toContain('Got late');
+    expect(answer).toContain('no change so far, but it is still at work');
   });
 
   test('event streams', async () => {
     const url = stream('text/event-stream');
     const code = `new EventSource('${url}'); for await (const part of (await fetch('${url}?own')).body) say('event')`;
-    const answer = await clickOn(watched(code));
+    const answer = await clickOn(button(code));
     expect(answer).toContain('Got event');
-    expect(answer).not.toContain('Got late');
   });
 
   test('a long poll that is renewed because of it', async () => {
@@ -143,9 +148,8 @@ describe('a step does not wait for', () => {
       setTimeout(() => response.end(), 100);
     });
     const loop = script(`onload = async () => { for (;;) ${show(poll)} }`);
-    const answer = await clickOn(watched(`await fetch('${write}', { method: 'POST' })`) + loop, wait('Got news'));
+    const answer = await clickOn(button(`await fetch('${write}', { method: 'POST' })`) + loop, wait('Got news'));
     expect(answer).toMatch(/^All 2 steps are done\.\n\n/);
-    expect(answer).not.toContain('Got late');
   });
 
   test("the page's own polling", async () => {
@@ -153,6 +157,35 @@ describe('a step does not wait for', () => {
     const loop = script(`onload = async () => { for (;;) await fetch('${url}?' + Date.now()) }`);
     expect(await clickOn(button('') + loop, click('Go'))).toMatch(/^All 2 steps are done\.\n\nNothing has changed/);
   });
+});
+
+test('work that was given up on holds no later step, and a request is named until it has ended', () => {
+  const causes = fc.constantFrom('step', 'loop', 'interval', 'unknown', 'page', 'load');
+  const requests = fc.array(fc.record({ path: fc.nat(2), cause: causes, hasEnded: fc.boolean() }), { maxLength: 12 });
+  fc.assert(
+    fc.property(requests, (all) => {
+      const frame = { frameId: 'top', facts: { origin: 'https://a.test' } };
+      const work = new PendingWork({ frame: () => frame, awaitsServer: () => false, excludeRequest() {} });
+      const urlOf = ({ path }) => `https://a.test/p${path}`;
+      for (const [id, each] of all.entries()) {
+        work.noteRequest(
+          { requestId: `${id}`, frameId: 'top', kind: 'data', method: 'GET', url: urlOf(each) },
+          each.cause,
+          0,
+        );
+        if (each.hasEnded) work.noteEnd(`${id}`, 0);
+      }
+      const labelsOf = (some) => some.map((each) => `GET ${urlOf(each)}`);
+      const unended = all.filter(({ hasEnded }) => !hasEnded);
+      const awaited = unended.filter(({ cause }) => cause === 'step');
+      if (awaited.length) expect(work.isPending({}, 1000)).toBe(true);
+      work.giveUp();
+      expect(work.isPending({}, 1000)).toBe(false);
+      const named = work.unfinished(1000).requests;
+      expect(named).toEqual(expect.arrayContaining(labelsOf(awaited)));
+      expect(labelsOf(unended)).toEqual(expect.arrayContaining(named));
+    }),
+  );
 });
 
 describe('messages that came and went', () => {
@@ -167,8 +200,8 @@ describe('messages that came and went', () => {
       ${flash('<p class="MuiSnackbar-root">By class</p>')}
       ${flash(`<div style="${FIXED}"><b>By position</b><p>with two lines</p></div>`)}
       ${flash('<p role="status">In a shadow root</p>', 'host.shadowRoot')}
-      ${flash('<p>Ordinary text</p>')}
-      faded.style.opacity = 1; sleep(400).then(() => (faded.hidden = true));
+      ${flash('<p>Ordinary text</p>')} ${flash('<p role="status">Loading…</p>')}
+      faded.style.opacity = 1; sleep(900).then(() => (faded.hidden = true));
       stays.textContent = 'Still here'; old.remove()`;
     const page = `<div id="region" role="alert"></div><p id="stays" role="status"></p><p id="old" role="alert">Old</p>
       <p id="faded" class="toast" style="opacity: 0; transition: opacity 0.1s">Faded in</p>
@@ -257,7 +290,7 @@ describe('through the extension', () => {
   test('steps stop with an answer when waiting has used up the time of the call', async () => {
     const url = world.site.page((_, response) => open.add(response));
     await world.visit(button(show(url), '<button>Next</button>'));
-    const person = withPageAccess(await world.user.connect(['--page-access', 'act', '--timeout', '4']));
+    const person = withPageAccess(await world.user.connect(['--page-access', 'act', '--timeout', '8']));
     await person.pages();
     const answer = await person.failure(click('Go'), click('Next'));
     expect(answer).toMatch(/^Waiting for the page has used up .*\nStep 1 ran\. Step 2 did not run\./);

@@ -49,6 +49,8 @@ interface RequestSeries {
   sender: DriverFrame | undefined;
   /** How many of them were sent after the one before had its response. Requests that run together are no polling. */
   rounds: number;
+  /** The same since the latest step began. Two steps that each send one are no polling either. */
+  roundsInStep: number;
   latestId: string;
   latestAt: number;
   /** The page sends them by itself. */
@@ -132,6 +134,7 @@ export class PendingWork {
   /** A step begins. What was not known to be an earlier step's is from here on taken for the page's own. */
   noteStep({ isSaved = false }: Step): void {
     this.#isSavedTool = isSaved;
+    for (const series of this.#series.values()) series.roundsInStep = 0;
     for (const [id, { isUncertain }] of this.#requests) if (isUncertain) this.#requests.delete(id);
   }
 
@@ -150,11 +153,14 @@ export class PendingWork {
     const label = labelOfRequest(request);
     const sender = this.#host.frame(frameId);
     const series = this.#seriesOf(frameId, label, sender);
-    if (this.#requests.get(series.latestId)?.hasResponse !== false) series.rounds++;
+    if (this.#requests.get(series.latestId)?.hasResponse !== false) {
+      series.rounds++;
+      series.roundsInStep++;
+    }
     const role = roleOf(request, cause, series);
     if (role === 'background') series.isBackground = true;
     if (role === 'poll') series.isPoll = true;
-    if (series.rounds > 1 && (role === 'poll' || role === 'awaited'))
+    if (role === 'poll' || (role === 'awaited' && series.roundsInStep > 2))
       series.nextBy = now + 2 * (now - series.latestAt) + TIMER_SLACK_MS;
     Object.assign(series, { latestId: requestId, latestAt: now });
     if (kind === 'data' && role !== 'possible') this.#host.excludeRequest(requestId);
@@ -227,7 +233,7 @@ export class PendingWork {
     const key = `${frameId} ${label}`;
     const known = this.#series.get(key);
     if (known && known.sender === sender) return known;
-    const series = { label, sender, rounds: 0, latestId: '', latestAt: 0 };
+    const series = { label, sender, rounds: 0, roundsInStep: 0, latestId: '', latestAt: 0 };
     evictOldest(this.#series.set(key, series), MAX_TRACKED);
     return series;
   }
@@ -256,14 +262,14 @@ export class PendingWork {
 }
 
 function roleOf({ history }: NetworkRequest, cause: RequestCause, series: RequestSeries): RequestRole {
-  const { rounds, isBackground, isPoll } = series;
+  const { rounds, roundsInStep, isBackground, isPoll } = series;
   if (cause === 'step') return 'awaited';
   if (history === 'polled' || isBackground) return 'background';
   if (isPoll) return 'poll';
   if (cause === 'page') return history || rounds > 1 ? 'background' : 'possible';
   if (cause === 'load') return rounds > MAX_LOADING_ROUNDS ? 'background' : 'possible';
   if (cause === 'unknown') return 'possible';
-  if (rounds > 1) return 'poll';
+  if (roundsInStep > 1) return 'poll';
   return cause === 'loop' ? 'awaited' : 'possible';
 }
 

@@ -34,6 +34,8 @@ const OBSERVED: MutationObserverInit = {
   attributeOldValue: true,
   attributeFilter: ['class', 'style', 'hidden', 'open', 'aria-hidden', 'data-state', 'data-show'],
 };
+/** The letters of a bare number, and of a notice that only says that the page is loading. */
+const NO_NEWS = /^(loading)?(pleasewait)?$/i;
 const HIDING_STYLE = /display:\s*none|visibility:\s*hidden|opacity:\s*0\s*(;|$)/;
 
 /** Watches this document and its shadow roots for alerts, toasts and status messages, until `stop`. */
@@ -225,7 +227,8 @@ export class MessageWatcher {
 
   #send({ id, lines, isUnreported }: Message): void {
     const text = lines.join(' ');
-    if (!isUnreported && lettersOf(text)) this.#report({ id, text: truncate(text, MAX_PAGE_MESSAGE_LENGTH) });
+    if (!isUnreported && !NO_NEWS.test(lettersOf(text)))
+      this.#report({ id, text: truncate(text, MAX_PAGE_MESSAGE_LENGTH) });
   }
 }
 

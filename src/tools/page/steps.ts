@@ -157,7 +157,7 @@ async function runOneStep(context: TabContext, steps: SparseSteps, index: number
     const report = await automation.act({ ...step, target: step.target?.trim() || undefined }, next);
     if (report.typedNoSecret) context.publicSteps.add(index);
     run.notes.push(...(report.notes ?? []).map((note) => `Step ${index + 1}: ${truncate(note, 400)}`));
-    if ('output' in report && typeof report.output === 'string') run.outputs.push(report.output);
+    if (report.output) run.outputs.push(report.output);
     return report;
   } catch (cause) {
     progress.signal.throwIfAborted();
