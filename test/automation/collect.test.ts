@@ -70,26 +70,31 @@ describe('by scrolling', () => {
   test.each([
     [200, 30, /^Collected 30 rows\. It reached the end/],
     [500, 20, /may not have reached the end: a request .* got HTTP 500/],
-  ])('a feed in the window is followed through a slow request, which ends in %i', async (status, count, said) => {
-    const url = agent.site.page((request, response) => {
-      const isLast = request.url.endsWith('?2');
-      setTimeout(() => response.writeHead(isLast ? status : 200).end(), isLast ? 600 : 0);
-    });
-    await agent.visit(`<main><h1>News</h1><div id="feed"></div><div id="end"></div></main><footer style="height:1500px">About</footer>
+  ])(
+    'a feed in the window is followed through a slow request that ends in %i, while the page polls',
+    async (status, count, said) => {
+      let asked = 0;
+      const url = agent.site.page((_, response) => {
+        const isLast = ++asked === 2;
+        setTimeout(() => response.writeHead(isLast ? status : 200).end(), isLast ? 600 : 0);
+      });
+      await agent.visit(`<main><h1>News</h1><div id="feed"></div><div id="end"></div></main><footer style="height:1500px">About</footer>
       ${script(`let page = 0, isBusy = false;
       const add = () => { for (let n = 1; n <= 10; n++) feed.insertAdjacentHTML('beforeend',
         '<article style="height:90px"><h2>Post ' + (page * 10 + n) + '</h2><p>By Ana</p></article>'); page++; };
       add();
+      setInterval(() => fetch('${agent.site.page('Polled')}'), 100);
       new IntersectionObserver(async ([{ isIntersecting }]) => {
         if (!isIntersecting || isBusy || page > 2) return;
         isBusy = true;
-        if ((await fetch('${url}?' + page)).ok) add();
+        if ((await fetch('${url}')).ok) add();
         isBusy = false;
       }).observe(end);`)}`);
-    const { note, lines } = await collected(collect('main'));
-    expect(lines).toEqual(series(count, (n) => [`- Post ${n}`, '  By Ana']).flat());
-    expect(note).toMatch(said);
-  });
+      const { note, lines } = await collected(collect('main'));
+      expect(lines).toEqual(series(count, (n) => [`- Post ${n}`, '  By Ana']).flat());
+      expect(note).toMatch(said);
+    },
+  );
 
   test('AG Grid gives every row with every column, though it draws few of either', async () => {
     const body = readFileSync('node_modules/ag-grid-community/dist/ag-grid-community.min.noStyle.js');
@@ -243,6 +248,11 @@ describe('by a control', () => {
     );
     const { note, lines } = await collected(collect('list', 'Load more'));
     expect([note, lines]).toEqual([expect.stringContaining('the control has gone'), series(6, () => '- Same')]);
+  });
+
+  test('a form that awaits the person is not sent', async () => {
+    await agent.visit('<ul><li>A</ul><form toolname="pay" tooldescription="Pays"><button>Next</button></form>');
+    expect(await agent.failure(collect('list', 'Next'))).toContain('awaits the person');
   });
 
   test('a wrong name is no end, and a name that two controls have presses neither', async () => {

@@ -17,7 +17,9 @@ export class ListRequests {
   readonly #observer: ProcessObserver;
   /** By id: when it began. */
   readonly #pending = new Map<string, number>();
-  readonly #addresses = new Set<string>();
+  /** The addresses that were asked for since the last input, and those that the page asks for without any. */
+  readonly #recent = new Set<string>();
+  readonly #background = new Set<string>();
   #countsUntil = 0;
 
   constructor(driver: PageDriver) {
@@ -42,6 +44,7 @@ export class ListRequests {
   /** Call this before the list is scrolled, or its control is pressed. */
   expect(): void {
     this.#observer.includeNewProcesses();
+    this.#recent.clear();
     this.#countsUntil = performance.now() + AFTER_INPUT_MS;
   }
 
@@ -58,10 +61,11 @@ export class ListRequests {
   #noteRequest({ requestId, kind, method, url }: NetworkRequest): void {
     if (kind !== 'data') return;
     // A page that polls asks for the same address again and again.
-    const isPolling = method === 'GET' && this.#addresses.has(url);
-    if (this.#addresses.size < MAX_TRACKED_REQUESTS) this.#addresses.add(url);
-    if (!isPolling && performance.now() < this.#countsUntil && this.#pending.size < MAX_TRACKED_REQUESTS)
-      this.#pending.set(requestId, performance.now());
+    const isPolling = method === 'GET' && (this.#recent.has(url) || this.#background.has(url));
+    const counts = !isPolling && performance.now() < this.#countsUntil;
+    const addresses = counts ? this.#recent : this.#background;
+    if (addresses.size < MAX_TRACKED_REQUESTS) addresses.add(url);
+    if (counts && this.#pending.size < MAX_TRACKED_REQUESTS) this.#pending.set(requestId, performance.now());
   }
 
   #noteEnd(requestId: string): void {
