@@ -61,6 +61,8 @@ export interface CollectScript {
   readList(id: number, place?: string): ListView | undefined;
   /** Scrolls the list that was read last. Returns whether it moved. */
   scrollList(to: ListScroll): boolean;
+  /** Whether a spinner or the like is shown right below the list that was read last. */
+  showsLoadingSign(): boolean;
   /** A CSS selector for the element's place, by which it is found in the next document. Nothing in a shadow root. */
   selectorOf(id: number): string | undefined;
   /** `text` is an element that shows no sign of taking clicks. `absent` is one that is removed or not displayed. */

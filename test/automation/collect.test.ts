@@ -96,6 +96,12 @@ describe('by scrolling', () => {
     },
   );
 
+  test('a spinner below the list is waited for, where no request shows that rows are coming', async () => {
+    await agent.visit(`<ul id="list" style="margin-top:1500px"><li>A<li>B</ul><progress id="spinner"></progress>
+      ${script(`onscroll = () => { onscroll = null; setTimeout(() => { list.innerHTML += '<li>C'; spinner.remove(); }, 900); }`)}`);
+    expect((await collected(collect('list'))).lines).toEqual(['- A', '- B', '- C']);
+  });
+
   test('AG Grid gives every row with every column, though it draws few of either', async () => {
     const body = readFileSync('node_modules/ag-grid-community/dist/ag-grid-community.min.noStyle.js');
     await agent.visit(`<script src="${agent.site.page({ type: 'text/javascript', body })}"></script>

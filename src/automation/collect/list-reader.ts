@@ -78,6 +78,10 @@ export class ListReader {
     return Boolean(hasMoved);
   }
 
+  async showsLoadingSign(): Promise<boolean> {
+    return Boolean(await this.#context.call(this.#part.frame, 'showsLoadingSign').catch(unlessDocumentGone));
+  }
+
   pause(ms = POLL_INTERVAL_MS): Promise<void> {
     return this.#context.waitForAnswer(() => sleep(ms));
   }

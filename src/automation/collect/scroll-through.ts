@@ -1,6 +1,6 @@
 // Scrolls a list to its last row, and reads each stretch on the way.
 import type { ListView } from '../../core/collect-script.js';
-import { type CollectEnding, MIN_LIST_QUIET_MS } from '../../core/collected.js';
+import { type CollectEnding, MAX_LIST_REQUEST_MS, MIN_LIST_QUIET_MS } from '../../core/collected.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import type { Collection } from './collection.js';
 import type { ListReader } from './list-reader.js';
@@ -32,6 +32,7 @@ export async function scrollThrough(
   const { requests } = list;
   const { page } = collection;
   let [movedAt, hasMoved] = [performance.now(), false];
+  let hadSign = false;
   /** What has been tried since the last new row. */
   let tried = { overlaps: 0, least: false, end: false };
   /** The view that still holds, since a scroll did not move the list. Reading a large page takes long. */
@@ -79,7 +80,14 @@ export async function scrollThrough(
       else if (page.skipGap(view.rows)) tried = { overlaps: 0, least: false, end: false };
       else if (requests.failure) return { reason: 'request-failed', detail: requests.failure };
       else if (view.isLoading || requests.isPending()) return { reason: 'still-loading' };
-      else return { reason: hasRoom && hasMoved && view.rows.length < page.length ? 'room-left' : 'last-row' };
+      else if (!isOnePage && (await list.showsLoadingSign())) {
+        if (idleMs >= MAX_LIST_REQUEST_MS) return { reason: 'still-loading' };
+        hadSign = true;
+        await list.pause();
+      } else if (!isOnePage && hadSign) {
+        // The rows may have come since this view was read.
+        hadSign = false;
+      } else return { reason: hasRoom && hasMoved && view.rows.length < page.length ? 'room-left' : 'last-row' };
     }
   }
   return list.isLate ? { reason: 'time-limit' } : { reason: 'failure', detail: list.lossMessage };

@@ -3,6 +3,7 @@ import { withElement } from './by-id.js';
 import { findListAround } from './collect/find-list.js';
 import type { ListScroller } from './collect/list-scroller.js';
 import { readListView } from './collect/list-view.js';
+import { hasLoadingSignBelow } from './collect/loading-signs.js';
 import { isDisabled, NAME_CLIP_LENGTH, widgetRoleOf } from './controls.js';
 import { elementIdOf, selfAndAncestors } from './elements.js';
 import { looksDisabled } from './guess-state.js';
@@ -15,6 +16,7 @@ const PAGING_NAME = /^\W*((go to )?(the )?next( page| \d+)?|older( \w+)?|(load|s
 /** The injected script's methods for `collect` and `optional` steps. */
 export function createCollectScript(): CollectScript {
   let scroller: ListScroller | undefined;
+  let lowestRow: Element | undefined;
   /** Where the list and the window were before the step scrolled them. */
   let origin: [Element, ScrollToOptions][] = [];
   return {
@@ -24,7 +26,7 @@ export function createCollectScript(): CollectScript {
     }, undefined),
     readList: withElement((part, place?: string) => {
       const read = readListView(part, place);
-      ({ scroller } = read);
+      ({ scroller, lowestRow } = read);
       if (place === undefined)
         origin = [scroller.element, document.scrollingElement ?? scroller.element].map((box) => [
           box,
@@ -37,6 +39,7 @@ export function createCollectScript(): CollectScript {
       for (const [box, position] of origin.splice(0)) box.scrollTo(position);
       return true;
     },
+    showsLoadingSign: () => Boolean(lowestRow?.isConnected && hasLoadingSignBelow(lowestRow)),
     selectorOf: withElement(selectorOf, undefined),
     controlState: withElement(controlStateOf, 'absent' as const),
     findPagingControl() {

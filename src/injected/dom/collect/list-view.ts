@@ -10,8 +10,8 @@ import { countHeaderRows, isRow, isTable, partsOf } from '../snapshot/table-rows
 import { cellOf } from './cell-text.js';
 import { findLists, rowsOfList } from './find-list.js';
 import { ListScroller } from './list-scroller.js';
+import { LOADING_TEXT } from './loading-signs.js';
 
-const LOADING_TEXT = /^(loading( more)?[\s.…]*|…|\.\.\.)$/i;
 const PLACEHOLDER = '[aria-busy=true], [class*=skeleton i], [class*=placeholder i], [class*=shimmer i]';
 
 /** A row before it is measured. */
@@ -23,8 +23,11 @@ interface ReadRow {
 
 type ReadRows = Pick<ListView, 'header' | 'declaredRows' | 'columns' | 'footerRows'> & { rows: ReadRow[] };
 
-/** The view of the list in a part of the page, and what scrolls it. */
-export function readListView(part: Element, place?: string): { view: ListView; scroller: ListScroller } {
+/** The view of the list in a part of the page, what scrolls it, and its lowest row. */
+export function readListView(
+  part: Element,
+  place?: string,
+): { view: ListView; scroller: ListScroller; lowestRow?: Element } {
   const { page, layers, isTruncated } = takeSnapshotOfPart(part);
   const [list, rival] = findLists({ ...page, nodes: [...page.nodes, ...layers.map(({ block }) => block)] }, place);
   const block = list?.block ?? page;
@@ -69,7 +72,7 @@ export function readListView(part: Element, place?: string): { view: ListView; s
     hasRival: Boolean(list && rival && 4 * rival.size > list.size),
     isTruncated,
   };
-  return { view, scroller };
+  return { view, scroller, lowestRow };
 }
 
 function isPlaceholder({ element }: SnapshotBlock): boolean {
