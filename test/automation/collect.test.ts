@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { script } from '../support/pages.js';
 import { click, referenceOf, scroll, sharedAgent, wait } from './steps.js';
 
-const LIMITS = { MIN_LIST_QUIET_MS: 300, MAX_TARGET_WAIT_MS: 1000, MAX_COLLECTED_PAGES: 6, MAX_COLLECTED_ROWS: 1500 };
+const LIMITS = { MIN_LIST_QUIET_MS: 300, MAX_TARGET_WAIT_MS: 1000, MAX_COLLECTED_PAGES: 5, MAX_COLLECTED_ROWS: 1500 };
 const env = Object.fromEntries(Object.entries(LIMITS).map(([name, value]) => [`PAGEWIRE_TEST_${name}`, `${value}`]));
 const agent = sharedAgent([], { reusesTab: true, env });
 
@@ -164,6 +164,7 @@ describe('by scrolling', () => {
   test.each([
     ['<ul><li>A<li>B</ul><a href="?2">Next »</a>', /may not have reached the end: the page has a control "Next »"/],
     ['<ul><li aria-setsize="9">A<li aria-setsize="9">B</ul>', /may not have reached the end.* says that it has 9 rows/],
+    ['<ul style="height:9000px"><li>A<li>B</ul>', /may not have reached the end: the list has room/],
     ['<ul><li>A<li>B<li>Loading…</ul>', /did not reach the end: the list was still loading/],
   ])('the end is not claimed for %s', async (html, said) => {
     await agent.visit(html);
@@ -207,16 +208,10 @@ describe('by a control', () => {
       [2, 2, 3],
       /reached the end.* 1 page had the same/,
     ],
-    ['gives the last page for ever', (n) => tickets(Math.min(n, 2)), '', [1, 2], /may not have .* no new rows/],
+    ['gives the last page for ever', () => tickets(1), '', [1], /may not have .* no new rows/],
     ['wraps around', (n) => tickets(2 - (n % 2)), '', [1, 2], /may not have .* led back/],
     ['meets an error', (n) => (n > 2 ? 503 : tickets(n)), '', [1, 2], /may not have .* got HTTP 503/],
-    [
-      'never ends',
-      tickets,
-      '',
-      [1, 2, 3, 4, 5, 6],
-      /did not reach .* 6 pages\. To go on, click the control and collect/,
-    ],
+    ['never ends', tickets, '', [1, 2, 3, 4, 5], /did not reach .* 5 pages\. To go on, click the control and collect/],
   ])('that %s', async (_, rowsOf, atEnd, pages, said) => {
     await agent.visit(pagedTable(rowsOf, atEnd));
     const { note, lines } = await collected(collect('table "Tickets"', 'Next'));
@@ -290,12 +285,10 @@ describe('an optional step', () => {
     expect(answer).toContain('Went on');
   });
 
-  test.each([
-    ['<button>OK</button><button>OK</button>', '2 elements have that name'],
-    ['<button disabled>OK</button>', 'is disabled'],
-    ['<button>OK</button><div style="position:fixed;inset:0">Wall</div>', 'is covered'],
-  ])('fails for %s', async (html, cause) => {
-    await agent.visit(html);
-    expect(await agent.failure(optional(click('OK')))).toContain(cause);
+  test('fails where its target is ambiguous, disabled or covered', async () => {
+    await agent.visit(`<button>Twin</button><button>Twin</button><button disabled>Off</button><button>Under</button>
+      <div style="position:fixed;inset:0">Wall</div>`);
+    for (const [name, cause] of Object.entries({ Twin: '2 elements', Off: 'is disabled', Under: 'is covered' }))
+      expect(await agent.failure(optional(click(name)))).toContain(cause);
   });
 });

@@ -14,6 +14,8 @@ const OVERLAPS = [0.25, 0.5, 0.75, 0.95];
 const LEAST_OVERLAP = 0.1;
 /** How long a list that debounces its scroll events is given before it is scrolled again. */
 const REDRAW_MS = 250;
+const IDLE_POLL_MS = 100;
+const NOTHING_TRIED = { overlaps: 0, least: false, end: false, sign: false };
 
 /** How `scrollThrough` begins and ends. */
 export interface ScrollOptions {
@@ -32,9 +34,8 @@ export async function scrollThrough(
   const { requests } = list;
   const { page } = collection;
   let [movedAt, hasMoved] = [performance.now(), false];
-  let hadSign = false;
   /** What has been tried since the last new row. */
-  let tried = { overlaps: 0, least: false, end: false };
+  let tried = { ...NOTHING_TRIED };
   /** The view that still holds, since a scroll did not move the list. Reading a large page takes long. */
   let kept: ListView | undefined;
   const scroll = async (to: number | 'end', view: ListView): Promise<void> => {
@@ -51,7 +52,7 @@ export async function scrollThrough(
     const hasGrown = page.length > before;
     if (hasGrown) {
       requests.forget();
-      [movedAt, tried] = [performance.now(), { overlaps: 0, least: false, end: false }];
+      [movedAt, tried] = [performance.now(), { ...NOTHING_TRIED }];
       await addHiddenColumns(list, collection, view);
     }
     if (view.isTruncated) return { reason: 'page-too-large' };
@@ -76,18 +77,16 @@ export async function scrollThrough(
       await scroll('end', view);
     } else {
       const quietMs = hasRoom || !last ? MAX_TARGET_WAIT_MS : MIN_LIST_QUIET_MS;
-      if (idleMs < quietMs && (hasMoved || !isOnePage || !last)) await list.pause();
-      else if (page.skipGap(view.rows)) tried = { overlaps: 0, least: false, end: false };
+      if (idleMs < quietMs && (hasMoved || hasRoom || !isOnePage || !last)) await list.pause(IDLE_POLL_MS);
+      else if (page.skipGap(view.rows)) tried = { ...NOTHING_TRIED };
       else if (requests.failure) return { reason: 'request-failed', detail: requests.failure };
       else if (view.isLoading || requests.isPending()) return { reason: 'still-loading' };
-      else if (!isOnePage && (await list.showsLoadingSign())) {
-        if (idleMs >= MAX_LIST_REQUEST_MS) return { reason: 'still-loading' };
-        hadSign = true;
+      else if (!isOnePage && !tried.sign) {
+        // The end counts only in a view that is read after the spinner has gone.
+        tried.sign = !(await list.showsLoadingSign());
+        if (!tried.sign && idleMs >= MAX_LIST_REQUEST_MS) return { reason: 'still-loading' };
         await list.pause();
-      } else if (!isOnePage && hadSign) {
-        // The rows may have come since this view was read.
-        hadSign = false;
-      } else return { reason: hasRoom && hasMoved && view.rows.length < page.length ? 'room-left' : 'last-row' };
+      } else return { reason: hasRoom ? 'room-left' : 'last-row' };
     }
   }
   return list.isLate ? { reason: 'time-limit' } : { reason: 'failure', detail: list.lossMessage };

@@ -38,7 +38,7 @@ const ENDINGS: Record<CollectEnding['reason'], Wording> = {
     cause: (how) => `a request that may have been for more rows ${how}. Read the page, and collect again.`,
     isFinal: true,
   },
-  'room-left': { verdict: 'stopped', cause: () => 'the list keeps room for more rows, and did not draw them.' },
+  'room-left': { verdict: 'unknown', cause: () => 'the list has room for more rows, and scrolling drew none there.' },
   'other-control': {
     verdict: 'unknown',
     cause: (name) =>
