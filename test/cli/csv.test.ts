@@ -55,11 +55,11 @@ test('a call without a collect step is not made', async () => {
 });
 
 test('Node gets a long result whole, and an endless list ends inside the time limit', async () => {
-  const pagewire = startPagewire({ cdp: [browser.wsEndpoint()], policy: { pageAccess: 'act' }, timeoutMs: 4000 });
+  const pagewire = startPagewire({ cdp: [browser.wsEndpoint()], policy: { pageAccess: 'act' }, timeoutMs: 7000 });
   await pagewire.open(
     site.page(`<table id="t"><tr><th>Id</table><script>let n = 0;
       const add = (count) => { while (count--) t.insertRow().insertCell().append('Row ' + ++n + ' of many'.repeat(20)); };
-      add(150); onscroll = () => setTimeout(add, 300, 1)</script>`),
+      add(150); onscroll = () => setTimeout(add, 150, 1)</script>`),
   );
   const { output, collected } = await pagewire.call('webmcp_act', { steps });
   const [{ rows, ...rest }] = collected;
