@@ -4,9 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { MAX_RANGE_KEYS, RangeSearch } from '../../src/automation/actions/range-search.js';
 import { isSameValue } from '../../src/injected/dom/same-value.js';
 import { script } from '../support/pages.js';
-import { check, click, fill, plain, press, STILL_PAGES, select, sharedAgent } from './steps.js';
+import { check, click, fill, plain, press, select, sharedAgent } from './steps.js';
 
-const agent = sharedAgent([], STILL_PAGES);
+const agent = sharedAgent([], { reusesTab: true });
 
 const type = (target, value) => ({ do: 'type', target, value });
 /** Gives a page `say`, which shows a line. */
