@@ -49,6 +49,14 @@ test('steps become a tool that is listed on the whole site, also after a restart
   expect(await next.fail('order_tea', { guest: { a: 1 } })).toContain('guest: must be');
 });
 
+test('a saved step takes no link whose name has a count after it', async () => {
+  const url = await visit(`<a href="#" data-says="issues">Issues 12</a>${SAYS}`);
+  await agent.save('open_issues', url, [click('Issues')]);
+  const answer = await agent.fail('open_issues');
+  expect(plain(answer)).toContain('These contain it:\n- [link "Issues 12"]');
+  expect(answer).not.toContain('Did issues');
+});
+
 test('calls at once take turns, each from the start page', async () => {
   const url = await visit(orderForm());
   await agent.save('order', url, [fill('Guest', '{{guest}}'), click('Send order')], takes('guest'));
