@@ -114,9 +114,7 @@ export class PendingWork {
   }
 
   unfinished(now = performance.now()): UnfinishedWork {
-    const requests = this.#liveRequests().filter(
-      ({ ignored, isOwnWrite }) => !ignored || (ignored === 'request' && isOwnWrite),
-    );
+    const requests = this.#liveRequests().filter(({ ignored }) => ignored !== 'beacon');
     const labelsOf = (some: { label: string }[]): string[] => [...new Set(some.map(({ label }) => label))];
     const dueAts = this.#liveTimers(now).map(({ dueAt }) => dueAt);
     const repeated = [...this.#series.values()].filter(

@@ -48,7 +48,7 @@ test('a saved tool that runs out of time says which steps ran, and leaves out th
 });
 
 test('time that runs out while the page answers a step counts that step as run', async () => {
-  const { save } = await openShop(`<button onclick="fetch('${site.page(() => {})}')">Send</button>`);
+  const { save } = await openShop(`<button onclick="fetch('${site.page(() => {})}').then(Object)">Send</button>`);
   save('send', [click('Send'), click('Pay')]);
   const answer = JSON.stringify((await server.invoke('send', {}, { timeout_sec: 3 })).body);
   expect(answer).toMatch(/after step 1 of 2 \(click \\"Send\\"\).*Step 1 ran\. Step 2 did not run\./);
