@@ -1,12 +1,21 @@
 // Resolves a target such as `at 50,60` to the element that is there, however deep in frames.
 import type { Point } from '../../core/actionability.js';
 import { StepFailure } from '../../core/automation.js';
+import type { DriverFrame } from '../../core/driver-frame.js';
 import type { AutomationContext } from '../context.js';
 import { withReferences } from '../references.js';
-import type { ElementHandle } from './locator.js';
+
+/** The `ElementHandle` of a target that is a point. */
+interface ElementAtPoint {
+  frame: DriverFrame;
+  id: number;
+  point: Point;
+  line: string;
+  note: string;
+}
 
 /** The element at a point of the window. It fails where the site rules leave out the frame that is there. */
-export async function findByPoint(context: AutomationContext, inWindow: Point): Promise<ElementHandle> {
+export async function findByPoint(context: AutomationContext, inWindow: Point): Promise<ElementAtPoint> {
   const subject = `The point ${inWindow.x},${inWindow.y}`;
   for (let [frame, point] = [context.mainFrame(), inWindow]; ; ) {
     if (frame.isPdf) throw new StepFailure(`${subject} is on a PDF, where a step can't use the mouse.`);
