@@ -140,8 +140,8 @@ test('a line of a list with one listener for all its lines is found by its text'
 
 test('an element without a name is described by its role and place', async () => {
   await visit(`<title>Shop</title><input aria-label="First"><p>Sencha <button></button></p>
-    <div tabindex="0" ${box(100, 100)} onkeydown="this.blur(); return false"></div>`);
+    <div tabindex="0" ${box(100, 100)}></div>`);
   expect(await act(press('Tab', 'First'))).toContain('The focus is now on [button] in "Sencha".');
   expect(await act(press('Tab'))).toContain('The focus is now on [generic] centered at 150,120.');
-  expect(await act(press('Escape'))).toContain('The focus is now on [document "Shop"].');
+  expect(await act(hover('at 400,400'))).toContain('The point 400,400 is on [document "Shop"].');
 });
