@@ -44,10 +44,9 @@ const pagewire = {
       })),
     }),
   /** The call that gives more of the page, if the last answer left some out. */
-  furtherCall({ tool, text }) {
+  furtherCall({ text }) {
     const offset = nextOffsetIn(text);
     if (offset) return ['webmcp_read_page', { offset }];
-    if (tool === 'webmcp_open_page' && !this.controlsIn(readableText(text)).length) return ['webmcp_read_page', {}];
   },
 };
 
