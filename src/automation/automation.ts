@@ -32,7 +32,7 @@ export async function withAutomation(
   const { urls } = progress.permissions;
   const context = new AutomationContext(driver);
   const effects = events && new StepEffects(context, events);
-  const promptAnswers = new PromptAnswers(driver);
+  const promptAnswers = new PromptAnswers(driver, () => effects?.isInputsTask() ?? true);
   let hasFoundTarget = false;
   const runner = new ActionRunner(context, async (frame) => {
     await effects?.beforeInput(frame);

@@ -82,6 +82,17 @@ describe('in a headless browser', () => {
     expect(unused).toContain('The click step on "Delete" opened no prompt() dialog, so its "answer" was not used.');
   });
 
+  test("a prompt that the page opens by itself does not get a step's answer", async () => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    const poll = agent.site.page((_, response) => released.then(() => response.end()));
+    const save = agent.site.page((_, response) => release() ?? response.end());
+    const ask = `new EventSource('${poll}').onerror = ({ target }) => { target.close(); say('Own ' + prompt('Still there?')); }`;
+    await agent.visit(SAY + script(ask) + button('Save', `navigator.sendBeacon('${save}')`));
+    const text = await agent.act({ ...click('Save'), answer: 'mine' }, { do: 'wait', value: 'Own null' });
+    expect(text).toContain('its "answer" was not used');
+  });
+
   test("a prompt of another origin's frame does not get the answer", async () => {
     const frame = site.page(
       script(`onmessage = () => parent.postMessage('Got ' + prompt('Key?'), '*')`),
@@ -183,8 +194,9 @@ test('a command waits for the slow download that its address is', async () => {
     setTimeout(() => response.end('end'), 1500);
   });
   const env = { ...process.env, ...withLimits({ MAX_SETTLING_MS: 1000 }) };
-  const { stdout, stderr } = await runPagewire(['read', url, '--downloads', folder, ...BROWSER_FLAGS], { env });
-  expect(stdout + stderr).toContain(`The page downloaded a file to ${join(folder, 'big.zip')}`);
+  const { code, stdout } = await runPagewire(['read', url, '--downloads', folder, ...BROWSER_FLAGS], { env });
+  expect(code).toBe(0);
+  expect(stdout).toContain(`The page downloaded a file to ${join(folder, 'big.zip')}`);
   expect(readFileSync(join(folder, 'big.zip'), 'utf8')).toMatch(/end$/);
 });
 
@@ -233,6 +245,11 @@ describe('in a browser with a window', () => {
 
 describe('through the extension', () => {
   const agent = useAgent('through the extension', site, ['--page-access', 'act']);
+
+  test('a tool prints nothing, also in a tab without a debugger', async () => {
+    await agent.open(site.page(native(tool('paper', `() => { print(); return 'went on'; }`))));
+    expect(await agent.text('paper')).toMatch(new RegExp(`went on\n${PRINTED}`));
+  });
 
   test('a step prints nothing, and answers its prompt', async () => {
     withPageAccess(agent);

@@ -15,9 +15,10 @@ export class PromptAnswers {
   /** The step that last gave input. */
   #input: { step: Step; isAnswerUnused: boolean } | undefined;
 
-  constructor(driver: PageDriver) {
+  /** `isCausedByStep` tells a step's prompt from one that the page opens by itself meanwhile. */
+  constructor(driver: PageDriver, isCausedByStep: () => boolean) {
     this.#driver = driver;
-    driver.lifecycle?.answerPromptsWith(() => this.#take());
+    driver.lifecycle?.answerPromptsWith(() => (isCausedByStep() ? this.#take() : undefined));
   }
 
   async run(step: Step, doStep: () => Promise<StepReport>): Promise<StepReport> {

@@ -144,6 +144,11 @@ export class StepEffects {
     if (this.#step) this.#input = { step: this.#step, frame };
   }
 
+  /** Whether the running task of the document that last got input follows from a step, or may. */
+  isInputsTask(): boolean {
+    return this.#input !== undefined && this.#isRelated(this.#input.frame);
+  }
+
   /** What has gone wrong because of the steps so far. After the last step, the responses to their writes are waited for first. */
   async errors(isLast: boolean): Promise<StepErrors> {
     const { progress, lifecycle } = this.#context.driver;

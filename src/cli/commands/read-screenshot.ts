@@ -3,6 +3,7 @@
 import { writeFile } from 'node:fs/promises';
 import { extname, resolve } from 'node:path';
 import type { ImageType, SnapshotOptions } from '../../core/automation.js';
+import { isStartedDownload } from '../../core/download.js';
 import { PagewireError } from '../../core/errors.js';
 import type { AnswerPreferences } from '../../hub/clients/client-session.js';
 import { type ToolResult, toToolResult } from '../../hub/content.js';
@@ -37,13 +38,19 @@ async function callOnNewPage(
   return toToolResult(await session.call(call));
 }
 
-/** `pagewire read`: prints a page's snapshot, whole. Returns the exit code. */
+/** `pagewire read`: prints a page's snapshot, whole, or where the file at that address was saved. Returns the exit code. */
 export async function read(url: string, flags: BrowserFlags & SnapshotOptions & { query?: string }): Promise<number> {
   const { query = '', target = '', links = false } = flags;
   const input = { query, target, links };
-  const { content, isError } = await callOnNewPage(url, flags, { name: 'webmcp_read_page', input, isWhole: true });
+  const reading = callOnNewPage(url, flags, { name: 'webmcp_read_page', input, isWhole: true });
+  const { content, isError } = await reading.catch(resultIfDownload);
   if (content[0]?.type === 'text') (isError ? warn : print)(content[0].text);
   return isError ? EXIT_CODES.failed : EXIT_CODES.ok;
+}
+
+function resultIfDownload(error: unknown): ToolResult {
+  if (!isStartedDownload(error)) throw error;
+  return toToolResult({ status: 'completed', output: error.message });
 }
 
 /** `pagewire screenshot`: saves a picture of a page, and prints the file's path. Returns the exit code. */

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
+import { describeBrowserPrompt } from '../../core/browser-prompt-notes.js';
 import { externalSchemeOf } from '../../core/browser-prompts.js';
 import { ignore } from '../../util/ignore.js';
 import { packageFilePath } from '../../util/node/package-file.js';
 import { wrapWithPristineGlobals } from '../../util/node/pristine-globals.js';
 import { sleep } from '../../util/waiting.js';
-import { describeBrowserPrompt } from './browser-prompt-notes.js';
 import type { CdpSession } from './connection.js';
 import type { CdpFrame } from './frame.js';
 import type { FrameManager } from './frame-manager.js';

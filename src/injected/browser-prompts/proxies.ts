@@ -18,7 +18,7 @@ export interface ProxyOptions {
   isUnattended: boolean;
   report(prompt: BrowserPrompt): void;
   /** Takes what `open` returns. */
-  onPopUp(opened: unknown): void;
+  onPopUp?(opened: unknown): void;
 }
 
 type Wrapper = (call: () => Untyped, args: Untyped[]) => unknown;
@@ -95,7 +95,7 @@ export function proxyBrowserPrompts(
   // A page prints a part of itself by opening a pop-up, and calling its `print` in the same task.
   wrap('open', (call) => {
     const opened = call();
-    onPopUp(opened);
+    onPopUp?.(opened);
     return opened;
   });
 

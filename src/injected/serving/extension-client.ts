@@ -3,6 +3,7 @@ import { ChannelMultiplexer } from '../../protocol/multiplexer.js';
 import { serveToolSource } from '../../protocol/serve.js';
 import type { Channel } from '../../protocol/session.js';
 import { attempt } from '../../util/ignore.js';
+import { noteBrowserPromptsDuring } from '../browser-prompts/during-call.js';
 import { diagnoseUnlistedTools } from '../registry/diagnosis.js';
 import type { Untyped } from '../registry/dialects.js';
 import { createDocumentSource, type DocumentSource } from '../registry/document-source.js';
@@ -62,7 +63,7 @@ function serveChannel(source: DocumentSource, channel: Channel, isLate: boolean,
 
   const reportingNavigations = reportNavigations(source, (id) => session.send('leaving', { id }), signal);
   const session = serveToolSource(source, channel, {
-    around: (call, work) => trackRequestsDuring(() => reportingNavigations(call, work)),
+    around: (call, work) => trackRequestsDuring(() => reportingNavigations(call, () => noteBrowserPromptsDuring(work))),
     activitySignals,
     refresh: () => source.refresh(),
     linkedData: readJsonLd,

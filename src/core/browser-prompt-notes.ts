@@ -1,5 +1,5 @@
 // The notes that tell an agent what a page had the browser show outside the page, and what to do about it.
-import { CHOOSER_NAMES, externalSchemeOf, isFileChooser, PERMISSION_NAMES } from '../../core/browser-prompts.js';
+import { CHOOSER_NAMES, externalSchemeOf, isFileChooser, PERMISSION_NAMES } from './browser-prompts.js';
 
 const PRINT =
   'The page asked to print. pagewire showed no print dialog, and nothing was printed. Read the page or take a screenshot for its content, or ask the person to print it.';
