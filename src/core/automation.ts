@@ -2,6 +2,7 @@
 import type { CollectedList } from './collected.js';
 import type { CustomToolContext } from './site-tools.js';
 import type { Step } from './step.js';
+import type { StepObservations } from './step-effects.js';
 
 /** The number in a target that is a reference, such as `e12` or a copied `[e12 button "Save"]`. Nothing for a name. */
 export function parseReference(target: string): number | undefined {
@@ -16,6 +17,10 @@ export interface StepReport {
   typedNoSecret?: boolean;
   /** The step led to a new document whose scripts do not mention WebMCP, so no tools need be waited for. */
   lacksWebMcp?: boolean;
+  /** The step set a field and started no request, and the next sets a field too, so one wait serves both. */
+  sharesWait?: boolean;
+  /** The step led to a new document without scripts, which can't change by itself. */
+  isStatic?: boolean;
   /** The step is optional and its target is absent, so nothing was done. */
   isPassedOver?: boolean;
   /** @internal What a `collect` step has found. */
@@ -28,6 +33,7 @@ export interface StepReport {
 
 /** What went wrong in the page as a result of steps whose input was delivered. */
 export interface StepErrors {
+  observations: StepObservations;
   /** A sentence for each handler that threw, invalid form, canceled dialog, and failed write request. */
   failures: string[];
   /** The method and address of each write request that has no response. */

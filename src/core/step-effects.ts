@@ -36,15 +36,3 @@ export interface StepObservations {
   /** The alerts, toasts and status messages that were shown during the call and are shown no more, oldest first. */
   passedMessages(): Promise<PassedMessage[]>;
 }
-
-declare module './automation.js' {
-  interface StepReport {
-    /** The step set a field and started no request, and the next sets a field too, so one wait serves both. */
-    sharesWait?: boolean;
-    /** The step led to a new document without scripts, which can't change by itself. */
-    isStatic?: boolean;
-  }
-  interface StepErrors {
-    observations: StepObservations;
-  }
-}

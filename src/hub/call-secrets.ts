@@ -37,7 +37,11 @@ export function findUnknownToolSecrets(former: FormerTool | undefined, input: un
   const { masked, secrets } = maskSecretArguments(input);
   if (former?.isPagesOwn && !former.marksSecrets) return { masked, secrets, typed: [] };
   // The refusal of a malformed step may quote the text that it was to type.
-  const typed = maskSecretArguments(input, undefined, (name) => name === 'value' || isSecretName(name)).secrets;
+  const typed = maskSecretArguments(
+    input,
+    undefined,
+    (name) => name === 'value' || name === 'answer' || isSecretName(name),
+  ).secrets;
   return { masked: undefined, secrets, typed };
 }
 

@@ -279,6 +279,7 @@ describeCases('what only a class and its style say', STATES, [
     '<div style="display:flex;flex-direction:row-reverse;gap:9px"><sup>2</sup><b class="diff_in">new</b></div>',
     '++new++\n^{2}',
   ],
+  ['<ul style="cursor:pointer"><li>Assam<li>Keemun</ul>', '[list]\n- Assam\n- Keemun'],
   ['a_long_<wbr>name_that_may_break', 'a_long_name_that_may_break'],
   ['<h2>API <pre>2.1</pre></h2>', '## API `2.1`'],
   [

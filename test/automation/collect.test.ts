@@ -2,11 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
+import { withLimits } from '../support/limits.js';
 import { script } from '../support/pages.js';
 import { click, referenceOf, scroll, sharedAgent, wait } from './steps.js';
 
 const LIMITS = { MIN_LIST_QUIET_MS: 300, MAX_TARGET_WAIT_MS: 1000, MAX_COLLECTED_PAGES: 5, MAX_COLLECTED_ROWS: 1500 };
-const env = Object.fromEntries(Object.entries(LIMITS).map(([name, value]) => [`PAGEWIRE_TEST_${name}`, `${value}`]));
+const env = withLimits(LIMITS);
 const agent = sharedAgent([], { reusesTab: true, env });
 
 const collect = (target, value) => ({ do: 'collect', target, value });
@@ -281,7 +282,7 @@ describe('an optional step', () => {
     );
     const accept = optional(click(referenceOf(await agent.read(), 'button "Accept"')));
     const answer = await agent.act(accept, accept, optional(click('Refuse')), click('Go'));
-    expect(answer.match(/Step \d(?=: It is optional)/g)).toEqual(['Step 2', 'Step 3']);
+    expect(answer).toMatch(/^Steps 1, 4 ran\. Steps 2 to 3 were passed over/);
     expect(answer).toContain('Went on');
   });
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatTarget, isPointOrSelector, parsePoint, parseSelector, parseTarget } from '../../src/core/target.js';
 import { withLimits } from '../support/limits.js';
-import { script } from '../support/pages.js';
+import { native, script, tool } from '../support/pages.js';
 import { check, click, drag, fill, hover, plain, press, sharedAgent } from './steps.js';
 
 const agent = sharedAgent(['--allow-site', 'localhost'], {
@@ -144,4 +144,13 @@ test('an element without a name is described by its role and place', async () =>
   expect(await act(press('Tab', 'First'))).toContain('The focus is now on [button] in "Sencha".');
   expect(await act(press('Tab'))).toContain('The focus is now on [generic] centered at 150,120.');
   expect(await act(hover('at 400,400'))).toContain('The point 400,400 is on [document "Shop"].');
+});
+
+test('a target is found in the page as it is, also where only a style sheet has changed since the reading', async () => {
+  await agent.visit(`<style>.later { display: none }</style><p id="log"></p>
+    <button class="first" onclick="log.append('first')">Go</button><button class="later" onclick="log.append('later')">Go</button>
+    ${native(tool('swap', `() => { document.styleSheets[0].cssRules[0].selectorText = '.first'; }`))}`);
+  await agent.read();
+  await agent.call('swap');
+  expect(await agent.act(click('Go'))).toMatch(/^later$/m);
 });

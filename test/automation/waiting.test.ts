@@ -3,12 +3,13 @@ import fc from 'fast-check';
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
 import { PendingWork } from '../../src/automation/effects/pending-work.js';
 import { useExtension } from '../apps/extension/support.js';
+import { withLimits } from '../support/limits.js';
 import { native, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';
 import { click, fill, sharedAgent, wait, withPageAccess } from './steps.js';
 
 /** A step that waits for something which never ends makes its test time out. */
-const agent = sharedAgent([], { reusesTab: true, env: { PAGEWIRE_TEST_MAX_STEP_WORK_MS: '600000' } });
+const agent = sharedAgent([], { reusesTab: true, env: withLimits({ MAX_STEP_WORK_MS: 600_000 }) });
 const SLOW_MS = 600;
 const NOTHING = 'Nothing has changed';
 const CORS = { 'access-control-allow-origin': '*', 'cache-control': 'no-store' };
@@ -88,7 +89,7 @@ describe('a step waits for', () => {
 
 describe('an answer that comes early', () => {
   test('names the request and the body', async () => {
-    const impatient = withPageAccess(await connectMcp([], { env: { PAGEWIRE_TEST_MAX_STEP_WORK_MS: '300' } }));
+    const impatient = withPageAccess(await connectMcp([], { env: withLimits({ MAX_STEP_WORK_MS: 300 }) }));
     onTestFinished(impatient.close);
     const [request, body] = [stuck(), stream('application/json')];
     const code = `fetch('${request}?key=k', { method: 'POST' }).then(say);

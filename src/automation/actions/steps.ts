@@ -62,8 +62,7 @@ const ACTIONS: Record<Step['do'], StepAction> = {
  */
 export function actionFor({ do: kind }: Step): StepAction {
   return async (runner, step, next) => {
-    if (step.optional && (await isTargetAbsent(runner.context, step)))
-      return { isPassedOver: true, notes: ['It is optional and its target is absent, so it was passed over.'] };
+    if (step.optional && (await isTargetAbsent(runner.context, step))) return { isPassedOver: true };
     const isNamed = step.target !== undefined && parseReference(step.target) === undefined;
     for (const giveUpAt = performance.now() + MAX_TARGET_WAIT_MS; ; ) {
       try {

@@ -120,7 +120,7 @@ export class StepEffects {
     this.#navigations ??= new SelfNavigations(this.#context.driver);
     await this.#assertNotNavigated(mainFrame);
     // Intersection observers that load more content run in tasks of their own.
-    if (step.do === 'scroll') this.#expectUnfollowed(UNFOLLOWED_WORK_MS);
+    if (step.do === 'scroll' || step.do === 'collect') this.#expectUnfollowed(UNFOLLOWED_WORK_MS);
     try {
       const report = await this.#finishStep(await doStep());
       // A saved tool fails for these instead, through `errors`.

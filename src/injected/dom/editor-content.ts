@@ -1,4 +1,5 @@
 // Gets and changes a code editor's whole text, and gets a jQuery UI slider's value, which only the page's own world has.
+
 import { isObject } from '../../util/json.js';
 import { truncate } from '../../util/text.js';
 import { askMainWorld } from '../page-objects/channel.js';
@@ -10,6 +11,7 @@ import {
 } from '../page-objects/editor-model.js';
 import { commandEditor, readEditor } from '../page-objects/editors.js';
 import { type CodeEditor, editorAt, SLIDER_ROOT } from './editor-parts.js';
+import { setDefaults } from './element-internals.js';
 import { normalizeWhitespace, stripInvisible } from './text.js';
 
 /** The characters of an error or warning in an editor. */
@@ -42,14 +44,13 @@ function isSlider(element: Element): boolean {
 /** Gives a slider's handles, in this world only, the ARIA attributes that the page has not given them. */
 function describeHandles(root: Element, key: number): void {
   for (const [index, handle] of root.querySelectorAll(':scope > .ui-slider-handle').entries()) {
-    const defaultOf = (name: string): string | null => {
-      if (name === 'role') return 'slider';
-      const values = /^aria-value(now|min|max)$/.test(name) && askMainWorld('readSlider', key, index);
-      const value = isObject(values) && values[name.replace('aria-', '')];
-      return typeof value === 'number' ? `${value}` : null;
-    };
-    handle.getAttribute = (name) => Element.prototype.getAttribute.call(handle, name) ?? defaultOf(name);
-    handle.hasAttribute = (name) => handle.getAttribute(name) !== null;
+    setDefaults(handle, () => {
+      const reply = askMainWorld('readSlider', key, index);
+      const values = Object.entries(isObject(reply) ? reply : {}).filter(
+        ([name, value]) => /^value(now|min|max)$/.test(name) && typeof value === 'number',
+      );
+      return { ...Object.fromEntries(values.map(([name, value]) => [name, `${value}`])), role: 'slider' };
+    });
   }
 }
 

@@ -65,7 +65,7 @@ const CODE_EDITOR_ROOTS = Object.keys(LIBRARIES)
 /** Matches a jQuery UI slider. */
 export const SLIDER_ROOT = '.ui-slider';
 /** Matches the elements that may be the root of a widget whose value only the page's own world has. */
-export const EDITOR_ROOTS = `${CODE_EDITOR_ROOTS},${SLIDER_ROOT}`;
+export const WIDGET_ROOTS = `${CODE_EDITOR_ROOTS},${SLIDER_ROOT}`;
 
 /** The class that makes an element an editor's root or a decoration. It is asked of every element of a page. */
 export function editorClassOf({ className }: Element): string | undefined {

@@ -120,8 +120,8 @@ function sanitize(claimed: Record<string, unknown>): AriaValues {
   return values;
 }
 
-/** As in the browser, an attribute wins over the internals. */
-function setDefaults(element: Element, read: () => AriaValues): void {
+/** Gives an element a role and ARIA values in this world. As with internals in the browser, an attribute wins over them. */
+export function setDefaults(element: Element, read: () => AriaValues): void {
   const defaultOf = (name: string): string | undefined =>
     name === 'role' || name.startsWith('aria-') ? read()[name.replace('aria-', '')] : undefined;
   element.getAttribute = (name) => Element.prototype.getAttribute.call(element, name) ?? defaultOf(name) ?? null;

@@ -16,6 +16,7 @@ import { locatePoint } from './locate-point.js';
 import { nextAnimationFrame, nextDomChange, remainingAnimationMs } from './motion.js';
 import { createPointerScript } from './pointer-script.js';
 import { queryElements } from './query.js';
+import { keepSnapshot } from './snapshot/latest-snapshot.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
@@ -38,6 +39,7 @@ export function createInjectedScript(): InjectedScript {
       endTargetUse();
       forgetLastTarget();
       const snapshot = takeSnapshot();
+      keepSnapshot(snapshot);
       snapshot.page.nodes.push(...notesOnUnreadRoots());
       return snapshotToMarkdown(snapshot, links);
     },

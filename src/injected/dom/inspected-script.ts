@@ -2,7 +2,7 @@ import type { DocumentSurvey, InspectedScript } from '../../core/inspection.js';
 import { openChannel } from '../page-objects/channel.js';
 import { addClosedRoot, setSurveyedRootCount } from './closed-roots.js';
 import { findNewEditors, takeNewEditors } from './editor-content.js';
-import { EDITOR_ROOTS } from './editor-parts.js';
+import { WIDGET_ROOTS } from './editor-parts.js';
 import { findNewCustomElements, matchInternals, setAriaValues, takeUnmatchedElements } from './element-internals.js';
 import { documentAndShadowRoots, isCustomTag } from './elements.js';
 import { clickListenerTargets } from './snapshot/control-nodes.js';
@@ -84,8 +84,8 @@ function showAsChildren(root: ShadowRoot): void {
 
 /** The elements that may be custom elements, frames or the roots of editors. */
 function rareElementsIn(root: ParentNode): Element[] {
-  const selector = `:not(${COMMON_TAGS}),${EDITOR_ROOTS}`;
+  const selector = `:not(${COMMON_TAGS}),${WIDGET_ROOTS}`;
   // A single class is found fastest by itself, but a shadow root is too small for that to pay.
-  const selectors = root === document ? [`:not(${COMMON_TAGS})`, ...EDITOR_ROOTS.split(',')] : [selector];
+  const selectors = root === document ? [`:not(${COMMON_TAGS})`, ...WIDGET_ROOTS.split(',')] : [selector];
   return [...new Set(selectors.flatMap((each) => [...root.querySelectorAll(each)]))];
 }

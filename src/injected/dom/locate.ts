@@ -26,9 +26,10 @@ import { locateBySelector } from './query.js';
 import { createMatchValidator } from './revalidate.js';
 import { isRowUnspecified, rowNeededInTarget } from './row-target.js';
 import { containsNode, hasContent } from './snapshot/blocks.js';
+import { takeKeptSnapshot } from './snapshot/latest-snapshot.js';
 import { isShownOtherwise, shownTextOf } from './snapshot/marks.js';
 import { type SnapshotBlock, type SnapshotNode, summarizeNodes } from './snapshot/nodes.js';
-import { takeSnapshot } from './snapshot/take-snapshot.js';
+import { type DomSnapshot, takeSnapshot } from './snapshot/take-snapshot.js';
 import { normalizeName, quoteAndClip } from './text.js';
 
 /** The elements that pages make show their buttons on hover. */
@@ -40,9 +41,19 @@ const HOVER_ROW = ':is(tr, li, article, [role=row], [role=listitem])';
 export function locate(targetText: string, options: LocateOptions): DocumentSearchResult<TargetMatches> {
   const selector = parseSelector(targetText);
   if (selector !== undefined) return locateBySelector(selector);
+  if (options.identifies) endTargetUse();
+  // The page that the agent has just read settles a target that has one match in it. Any other outcome needs a new look.
+  const kept = takeKeptSnapshot();
+  const found = kept && locateIn(kept, targetText, options);
+  return found?.result.exact.length === 1 ? found : locateIn(takeSnapshot(), targetText, options);
+}
+
+function locateIn(
+  snapshot: DomSnapshot,
+  targetText: string,
+  options: LocateOptions,
+): DocumentSearchResult<TargetMatches> {
   const { purpose, needsRow = false, identifies } = options;
-  if (identifies) endTargetUse();
-  const snapshot = takeSnapshot();
   const {
     matches: sameNamed,
     near,

@@ -3,7 +3,14 @@ import type { Step } from '../../core/step.js';
 import { truncate } from '../../util/text.js';
 
 /** A list of steps with a gap for each that is skipped, so that the others keep their numbers in messages. */
-export type SparseSteps = readonly (Step | undefined)[];
+export type SparseSteps = readonly ((Step & { isPassedOver?: boolean }) | undefined)[];
+
+/** The first line of an answer whose steps have all succeeded or been passed over. */
+export function describeStepsDone(steps: SparseSteps): string {
+  if (steps.some((step) => step?.isPassedOver)) return stepSummary(steps, steps.length, steps.length);
+  const count = steps.filter(Boolean).length;
+  return count > 1 ? `All ${count} steps are done.` : 'Done.';
+}
 
 /** Names a step in a message, as in `2 of 3 (click "Send")`. Its value is left out, because that may be a password. */
 export function stepLabel(steps: SparseSteps, index: number): string {
@@ -14,9 +21,15 @@ export function stepLabel(steps: SparseSteps, index: number): string {
 /** Says that the steps before `ranUntil` ran, and that those from `notRunFrom` on did not. */
 export function stepSummary(steps: SparseSteps, ranUntil: number, notRunFrom: number): string {
   const numbers = steps.flatMap((step, index) => (step ? index + 1 : []));
-  const ran = numbers.filter((number) => number <= ranUntil);
+  const passed = numbers.filter((number) => steps[number - 1]?.isPassedOver);
+  const ran = numbers.filter((number) => number <= ranUntil && !passed.includes(number));
   const notRun = numbers.filter((number) => number > notRunFrom);
-  return [ran.length && `${formatStepNumbers(ran)} ran.`, notRun.length && `${formatStepNumbers(notRun)} did not run.`]
+  return [
+    ran.length && `${formatStepNumbers(ran)} ran.`,
+    passed.length &&
+      `${formatStepNumbers(passed)} ${passed.length > 1 ? 'were' : 'was'} passed over: optional, and the target is absent.`,
+    notRun.length && `${formatStepNumbers(notRun)} did not run.`,
+  ]
     .filter(Boolean)
     .join(' ');
 }

@@ -20,7 +20,7 @@ import {
   describeUnfinishedWork,
   hasOpenRequests,
 } from './step-observations.js';
-import { type SparseSteps, stepLabel, stepSummary } from './step-summary.js';
+import { describeStepsDone, type SparseSteps, stepLabel, stepSummary } from './step-summary.js';
 
 const MAX_FAILURE_LENGTH = 3000;
 const MAX_STEP_NOTES = 5;
@@ -62,9 +62,11 @@ interface StepRun {
 /** Runs steps in order until one fails, waiting for the page after each, and answers with what changed. */
 export async function runSteps(
   context: TabContext,
-  steps: SparseSteps,
+  given: SparseSteps,
   options: RunStepsOptions = {},
 ): Promise<Outcome> {
+  // Optional steps that are passed over are marked in this copy.
+  const steps = [...given];
   const { hub, page, memory } = context;
   const { registry } = hub;
   const { lastPageId } = registry;
@@ -82,8 +84,7 @@ export async function runSteps(
     );
   // A client can't mend a step from the changes to a page that it has never read.
   if (failure && !context.session.shown?.hasRead(page, registry.documentOf(page))) memory.snapshot = undefined;
-  const count = steps.filter(Boolean).length;
-  const lead = failure ?? (count > 1 ? `All ${count} steps are done.` : 'Done.');
+  const lead = failure ?? describeStepsDone(steps);
   const leftOut = notes.splice(MAX_STEP_NOTES).length;
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
   // Work is listed before the page is read and messages after, so that nothing which ends in between is lost.
@@ -102,7 +103,7 @@ export async function runSteps(
 
 async function runEachStep(
   context: TabContext,
-  steps: SparseSteps,
+  steps: SparseSteps[number][],
   { repairHint, failsOnStepErrors }: RunStepsOptions,
 ): Promise<StepRun> {
   const { hub, page, progress, automation } = context;
@@ -116,6 +117,7 @@ async function runEachStep(
     before ??= baselineBeforeCall(registry, { page, frame: registry.topFrame(page) });
     const report = await runOneStep(context, steps, index, run);
     if (run.isBrokenOff) break;
+    if (report.isPassedOver) steps[index] = { ...step, isPassedOver: true };
     const ending = run.failure ?? stepSummary(steps, index + 1, index + 1);
     progress.setStatus({
       stage: `after step ${stepLabel(steps, index)}, while pagewire waited for the page. ${ending}`,

@@ -7,9 +7,10 @@ import { findStepSyntaxError } from '../../../src/tools/saved/recipe/step-syntax
 import { maskTypedArguments } from '../../../src/tools/saved/replay.js';
 import { MASK_TEXT } from '../../../src/util/secret-mask.js';
 import { click, referenceOf } from '../../automation/steps.js';
+import { withLimits } from '../../support/limits.js';
 import { fileOf, sharedSaver, takes, write } from './support.js';
 
-const agent = sharedSaver([], { reusesTab: true, env: { PAGEWIRE_TEST_MIN_LIST_QUIET_MS: '100' } });
+const agent = sharedSaver([], { reusesTab: true, env: withLimits({ MIN_LIST_QUIET_MS: 100 }) });
 const LOG = `<p id="log"></p><script>const say = (text) => log.append(text + '; ')</script>`;
 
 test('each new step is saved and replayed', async () => {

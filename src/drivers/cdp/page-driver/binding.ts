@@ -4,11 +4,10 @@ import { randomUUID } from 'node:crypto';
 import type { BindingAddress } from '../../../core/live-region-script.js';
 import { attempt } from '../../../util/ignore.js';
 import type { CdpFrame } from '../frame.js';
-import { IsolatedWorld } from './isolated-world.js';
+import { IsolatedWorld, WORLD_NAME } from './isolated-world.js';
 
+/** Only the isolated world gets the binding, so the page gets no global. */
 const BINDING = 'pagewireMessage';
-/** The name of the world of `IsolatedWorld`. Only that gets the binding, so the page gets no global. */
-const WORLD_NAME = 'pagewire';
 
 /** Passes on, as parsed JSON, what is sent to the address that `start` gets. `start` runs ahead of any later call. */
 export function listenToDocument<Result>(

@@ -11,6 +11,9 @@ import type { InspectedWorld } from './inspection/inspected-world.js';
 
 /** The methods that search a whole document, and so need the closed shadow roots that have appeared since its last snapshot. */
 const SEARCHES = new Set<keyof InjectedScript>(['locate', 'isTextVisible', 'focusedElement', 'maskPasswords']);
+/** The name of pagewire's isolated world in every document. */
+export const WORLD_NAME = 'pagewire';
+
 const CALL = 'function (method, ...args) { return this[method](...args); }';
 
 const bundles = new Map<string, string>();
@@ -64,7 +67,7 @@ export class IsolatedWorld {
     const { session } = frame.target;
     const { executionContextId } = await session.send('Page.createIsolatedWorld', {
       frameId: frame.frameId,
-      worldName: 'pagewire',
+      worldName: WORLD_NAME,
     });
     const functionDeclaration = functionWithBundle('access', 'return bundle.open();');
     const { objectId } = resultOf(

@@ -5,7 +5,7 @@ import { withTimeout } from '../../../util/timeout.js';
 import { sleep } from '../../../util/waiting.js';
 import type { CdpFrame } from '../frame.js';
 import type { FrameManager } from '../frame-manager.js';
-import { functionWithBundle } from '../page-driver/isolated-world.js';
+import { functionWithBundle, WORLD_NAME } from '../page-driver/isolated-world.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 
 /** The viewer tells only its own scripts when it has loaded, so it is polled. */
@@ -55,7 +55,7 @@ async function readFromViewer(frames: FrameManager, frame: CdpFrame, signal: Abo
 async function readFromCache(frame: CdpFrame): Promise<PdfFile> {
   // The cache keeps the documents of inner frames where no script can ask for them.
   if (frame.parentId && !frame.facts.url.startsWith('blob:')) return UNAVAILABLE;
-  const command = { frameId: frame.frameId, worldName: 'pagewire' };
+  const command = { frameId: frame.frameId, worldName: WORLD_NAME };
   const world = await withTimeout(
     MAX_PDF_LOAD_MS,
     frame.target.session.sendMayFail('Page.createIsolatedWorld', command),

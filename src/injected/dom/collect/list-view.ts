@@ -1,4 +1,5 @@
 // Reads the rows that a list or a table has drawn.
+
 import type { DrawnCell, DrawnRow, ListView } from '../../../core/collect-script.js';
 import { ariaOf } from '../aria.js';
 import { elementIdOf, selfAndAncestors } from '../elements.js';
@@ -7,6 +8,7 @@ import type { SnapshotBlock } from '../snapshot/nodes.js';
 import { takeSnapshotOfPart } from '../snapshot/part.js';
 import { layOutTable, type PlacedCell } from '../snapshot/table-layout.js';
 import { countHeaderRows, isRow, isTable, partsOf } from '../snapshot/table-rows.js';
+import { MERGED } from '../snapshot/tables.js';
 import { cellOf } from './cell-text.js';
 import { findLists, rowsOfList } from './find-list.js';
 import { ListScroller } from './list-scroller.js';
@@ -155,7 +157,7 @@ function columnsOf({ start, end }: PlacedCell): number[] {
 /** A value is written once, so that a sum over a column counts it once. */
 function bodyCellOf({ block, row, start }: PlacedCell, at: number): DrawnCell | undefined {
   if (row === at) return cellOf(block.nodes, start);
-  return hasContent(block) ? { column: start, text: '(merged ↑)', plain: '' } : undefined;
+  return hasContent(block) ? { column: start, text: MERGED.up, plain: '' } : undefined;
 }
 
 /** Joins each column's headers from top to bottom, as in `Q1 / Sales`. A title that spans all columns is left out. */

@@ -9,7 +9,7 @@ import {
 } from '../controls.js';
 import { labelsOf } from '../elements.js';
 import { guessNameOf } from '../guess-name.js';
-import { containsNode, hasContent } from './blocks.js';
+import { containsNode, hasContent, isBlock } from './blocks.js';
 import { fillsWindow } from './layers.js';
 import { replaceInName, shownTextOf } from './marks.js';
 import { type SnapshotBlock, type SnapshotNode, summarizeNodes } from './nodes.js';
@@ -39,7 +39,10 @@ export class ControlNodes {
     const showsValue = isValueRole({ role });
     const maxLength = showsValue ? VALUE_CLIP_LENGTH : NAME_CLIP_LENGTH;
     const { text, lines, images, controls, frames } = summarizeNodes(block.nodes, maxLength);
-    const isWhole = !controls && !frames && text.length <= maxLength && !containsNode([block], isRow);
+    // A box that listens for its items, as a sortable list does, must not turn them into one name.
+    const isList =
+      !widgetRoleOf(element) && block.nodes.filter((node) => isBlock(node) && node.shape === 'item').length > 1;
+    const isWhole = !controls && !frames && text.length <= maxLength && !containsNode([block], isRow) && !isList;
     const ownWords = isWhole && !showsValue ? text || images : '';
     // dom-accessibility-api gives no name to a hidden control, so use the text of the label that replaces it.
     const fallbackName = element === block.element ? ownWords : summarizeNodes(block.nodes, maxLength, true).text;

@@ -77,7 +77,7 @@ function withoutRepeatedControl(nodes: readonly SnapshotNode[]): readonly Snapsh
   if (inner.length !== 1 || inner[0]?.kind !== 'control' || inner[0].name !== outer.name) return nodes;
   // A field is never left out for its wrapper.
   if (!hasState(outer)) return content;
-  return hasState(inner[0]) || !/^(link|button)$/.test(inner[0].role) ? nodes : [outer];
+  return hasState(inner[0]) || !/^(link|button|presentation|none)$/.test(inner[0].role) ? nodes : [outer];
 }
 
 function headingOf({ name }: SnapshotLayer): string {

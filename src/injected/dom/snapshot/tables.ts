@@ -10,7 +10,8 @@ import { describeMissingCells } from './virtual-lists.js';
 const MAX_DATA_CELL_LENGTH = 400;
 /** A longer header is written in the first column that it spans, and not in each. */
 const MAX_REPEATED_HEADER_LENGTH = 200;
-const MERGED = { up: '(merged ↑)', left: '(merged ←)', all: '(spans all columns)' };
+/** What stands in the slots that a spanning cell covers. */
+export const MERGED = { up: '(merged ↑)', left: '(merged ←)', all: '(spans all columns)' };
 const SORTED_CLASS = /(?:^|[\s_-])sort(?:ed|ing)?[\s_-](asc|desc)(?:ending)?(?:\s|$)/;
 
 type LinesOf = (nodes: readonly SnapshotNode[]) => string[];
