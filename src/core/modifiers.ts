@@ -14,6 +14,7 @@ export function takesModifiers({ do: kind }: Pick<Step, 'do'>): boolean {
  * `StepFailure` for one that joins a modifier to something else, because a plain click could do harm in its place.
  */
 export function parseModifiers(value = ''): KeyDefinition[] {
+  if (!value) return [];
   const keys = value.split('+').map((name) => attempt(() => findKeyDefinition(name.trim())));
   const modifiers = keys.filter((each): each is KeyDefinition => Object.hasOwn(MODIFIER_BITS, each?.key ?? ''));
   if (modifiers.length && modifiers.length < keys.length)

@@ -49,7 +49,14 @@ export function renderedChildren(element: Element): Iterable<Node> {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
   if (element instanceof HTMLFormElement) return Reflect.get(Node.prototype, 'childNodes', element);
-  return (element.shadowRoot ?? element).childNodes;
+  // Following the siblings takes half the time of iterating over `childNodes`. A form's field can be named "nextSibling".
+  const parent = element.shadowRoot ?? element;
+  const children: Node[] = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) {
+    if (child instanceof HTMLFormElement) return parent.childNodes;
+    children.push(child);
+  }
+  return children;
 }
 
 /** Makes `renderedChildren` lead from `outer` to its descendant `inner`, and to nothing else in it. */

@@ -79,7 +79,7 @@ function isConcealedByAncestor(region: Element): boolean {
   const positions: string[] = [];
   return selfAndAncestors(region).some((element) => {
     const style = getComputedStyle(element);
-    const concealment = element !== region && concealmentOf(element, style, style.position);
+    const concealment = element !== region && concealmentOf(element, style, style.display, style.position);
     const isConcealed = concealment && !positions.some((position) => escapesConcealment(concealment, position));
     positions.push(style.position);
     return isConcealed;

@@ -20,12 +20,16 @@ const BULLET_STYLE = /^(none|disc|circle|square|disclosure-.*)$/;
 /** The generated text of one state of the document. */
 export class GeneratedContent {
   readonly #counters = new Counters();
-  #asked = 0;
-  #index: Set<Element> | undefined;
+  readonly #index: Set<Element> | undefined;
+
+  /** `root` is the element that is about to be walked. */
+  constructor(root: Element | undefined) {
+    const isLarge = root && Element.prototype.getElementsByTagName.call(root, '*').length > ELEMENTS_WITHOUT_INDEX;
+    this.#index = isLarge ? findElementsWithGeneratedText() : undefined;
+  }
 
   /** Whether the element may have a pseudo-element with text. The rules of shadow trees are not indexed. */
   mayHaveText(element: Element, hasShadowStyles: boolean): boolean {
-    if (++this.#asked === ELEMENTS_WITHOUT_INDEX) this.#index = findElementsWithGeneratedText();
     return !this.#index || hasShadowStyles || this.#index.has(element);
   }
 

@@ -70,7 +70,7 @@ const USED_MEMBERS = ['getAttribute', 'hasAttribute', 'matches', 'localName', 'c
 
 /** Walks the rendered DOM under `root`, and returns its visible text, controls, frames and dialogs. */
 export function takeSnapshot(root: Element = document.documentElement): DomSnapshot {
-  const builder = new SnapshotBuilder();
+  const builder = new SnapshotBuilder(root);
   const page: SnapshotBlock = { kind: 'block', shape: 'block', element: root, nodes: [] };
   // Right after `document.open()` there is no root element.
   if (root) builder.visit(root, undefined, page.nodes);
@@ -93,13 +93,18 @@ class SnapshotBuilder {
   readonly controls = new ControlNodes();
   readonly deferred: { element: Element; outer: WalkState }[] = [];
   isTruncated = false;
-  readonly #texts = new TextNodes();
+  readonly #texts: TextNodes;
   readonly #charts = new BoxCharts();
   #count = 0;
 
+  constructor(root: Element | undefined) {
+    this.#texts = new TextNodes(root);
+  }
+
   visit(element: Element, outer: WalkState | undefined, into: SnapshotNode[]): void {
     const style = getComputedStyle(element);
-    const { display } = style;
+    // What is read for every element goes through `getPropertyValue`, which takes a third less time than a property.
+    const display = style.getPropertyValue('display');
     if (display === 'none' || (display !== 'contents' && !element.checkVisibility())) return;
     if (outer && outer.depth > MAX_SNAPSHOT_DEPTH) {
       this.deferred.push({ element, outer });
@@ -109,13 +114,13 @@ class SnapshotBuilder {
       this.isTruncated = true;
       return;
     }
-    const { position } = style;
+    const position = style.getPropertyValue('position');
     const tag = element.localName;
     const className = element.getAttribute('class') ?? '';
     const role = roleOf(element);
     const widgetRole = widgetRoleOf(element, role);
     const labelled = (tag === 'label' && (element as HTMLLabelElement).control) || undefined;
-    const { concealment, isVisible, reveal } = visibilityOf(element, style, position, outer);
+    const { concealment, isVisible, reveal } = visibilityOf(element, style, display, position, outer);
     const state: WalkState = {
       element,
       style,
@@ -127,7 +132,7 @@ class SnapshotBuilder {
       concealment,
       isVisible,
       appearsOnScroll: reveal === 'likely' || (outer?.appearsOnScroll ?? false),
-      hasPointer: style.cursor === 'pointer',
+      hasPointer: style.getPropertyValue('cursor') === 'pointer',
       isInControl: outer?.isInControl || Boolean(labelled) || (widgetRole !== undefined && widgetRole !== 'listbox'),
       isFixed: outer?.isFixed || position === 'fixed',
       hasShadowStyles: outer?.hasShadowStyles || element.shadowRoot !== null,
@@ -225,13 +230,14 @@ class SnapshotBuilder {
 function visibilityOf(
   element: Element,
   style: CSSStyleDeclaration,
+  display: string,
   position: string,
   outer: WalkState | undefined,
 ): Pick<WalkState, 'concealment' | 'isVisible'> & { reveal?: 'likely' | 'possible' } {
-  const hasVisibility = style.visibility === 'visible';
+  const hasVisibility = style.getPropertyValue('visibility') === 'visible';
   if (outer?.concealment && !escapesConcealment(outer.concealment, position))
     return { concealment: outer.concealment, isVisible: hasVisibility };
-  const concealment = concealmentOf(element, style, position);
+  const concealment = concealmentOf(element, style, display, position);
   // What appears on scrolling passes its `visibility` on to its children. A pop-up among them is hidden for itself.
   const inheritsHiding = outer?.appearsOnScroll && outer.isVisible && outer.style.visibility !== 'visible';
   const isVisible = hasVisibility || Boolean(inheritsHiding && !/absolute|fixed/.test(position));

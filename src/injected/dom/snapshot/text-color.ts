@@ -146,7 +146,7 @@ function paintersIn(root: Element): Painter[] {
 const EVERYWHERE = new DOMRect(-1e9, -1e9, 2e9, 2e9);
 
 function backgroundColorOf(style: CSSStyleDeclaration): Color {
-  const color = parseColor(style.backgroundColor);
+  const color = parseColor(style.getPropertyValue('background-color'));
   // Such an element has no box to paint.
   return color[3] && style.display === 'contents' ? TRANSPARENT : color;
 }

@@ -24,35 +24,38 @@ export interface TextContainer extends StyledElement {
 }
 
 interface TextStyle {
-  keepsLines: boolean;
   draw?: (text: string) => string;
   /** Set where the style may hide a line of the text, depending on where that line is. */
   hidesLine?: (line: DOMRect) => boolean;
 }
 
+const PLAIN: TextStyle = {};
 /** A longer text that is raised or lowered is only aligned that way. */
 const MAX_SCRIPT_LENGTH = 60;
 
 /** The texts of one snapshot. */
 export class TextNodes {
   readonly flow = new TextFlow();
-  readonly generated = new GeneratedContent();
+  readonly generated: GeneratedContent;
   /** How many texts so far are shown otherwise than the DOM has them. */
   markCount = 0;
   readonly #colors = new TextColorCheck();
 
+  constructor(root: Element | undefined) {
+    this.generated = new GeneratedContent(root);
+  }
+
   add(node: Text, container: TextContainer, into: SnapshotNode[]): void {
     const { data } = node;
     // White space shows nothing, so its color does not matter.
-    const style: TextStyle | false = /\S/.test(data)
-      ? this.#styleOf(container)
-      : { keepsLines: data.includes('\n') && keepsLines(container) };
+    const style = /\S/.test(data) ? this.#styleOf(container) : PLAIN;
     if (!style || (style.hidesLine && linesOf(node).every(style.hidesLine))) return;
     const plain = stripInvisible(data);
     const text = style.draw?.(plain) ?? plain;
     const shown = this.flow.add(node, container.edit ? markText(text, container.edit.mark) : text);
-    if (shown === text) into.push({ kind: 'words', text, keepsLines: style.keepsLines, labelled: container.labelled });
-    else this.#addMarked(text, shown, style.keepsLines, container, into);
+    const keepsLines = text.includes('\n') && /^(pre|break)/.test(container.style.whiteSpace);
+    if (shown === text) into.push({ kind: 'words', text, keepsLines, labelled: container.labelled });
+    else this.#addMarked(text, shown, keepsLines, container, into);
   }
 
   addGenerated(pseudo: '::before' | '::after', container: TextContainer, into: SnapshotNode[]): void {
@@ -127,11 +130,14 @@ export class TextNodes {
   #styleOf(container: TextContainer): TextStyle | false {
     if (container.textStyle !== undefined) return container.textStyle;
     const { style, display } = container;
-    const color = container.element instanceof SVGElement ? svgTextColorOf(style) : style.webkitTextFillColor;
+    const color =
+      container.element instanceof SVGElement
+        ? svgTextColorOf(style)
+        : style.getPropertyValue('-webkit-text-fill-color');
     const isColored = isTextPainted(style, color);
     const isPainted = isColored || (isTextPainted(style, 'gradient') && isFilledByBackground(container));
     const tests: ((line: DOMRect) => boolean)[] = [];
-    if (isFarOff(style.textIndent)) tests.push((line) => line.right < leftEdgeOf(container));
+    if (isFarOff(style.getPropertyValue('text-indent'))) tests.push((line) => line.right < leftEdgeOf(container));
     // A box that is stretched from far off the page reaches into it, and its text does not.
     if (
       container.position === 'absolute' &&
@@ -143,7 +149,6 @@ export class TextNodes {
       tests.push((line) => this.#colors.hasPlainBackground(container, line));
     const hidesLine = tests.length ? (line: DOMRect): boolean => tests.some((test) => test(line)) : undefined;
     container.textStyle = isPainted && {
-      keepsLines: keepsLines(container),
       draw: drawnCharactersOf(style, display),
       hidesLine,
     };
@@ -187,10 +192,6 @@ function leftEdgeOf({ element, style, parent }: StyledElement): number {
 
 function hasScrolledAncestor({ parent }: StyledElement): boolean {
   return parent !== undefined && (parent.element.scrollLeft !== 0 || hasScrolledAncestor(parent));
-}
-
-function keepsLines({ style }: TextContainer): boolean {
-  return /^(pre|break)/.test(style.whiteSpace);
 }
 
 /** Transparent text shows the background of an element that is clipped to it. */

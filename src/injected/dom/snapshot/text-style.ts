@@ -23,7 +23,7 @@ export function editMarkOf(
   outer?: Edit,
 ): Edit | undefined {
   if (tag === 'del' || role === 'deletion') return { mark: 'struck' };
-  if (style.textDecorationLine.includes('line-through')) return { mark: 'struck', isLine: true };
+  if (style.getPropertyValue('text-decoration-line').includes('line-through')) return { mark: 'struck', isLine: true };
   const color = className && DIFF_CLASS.test(className) && signalColorOf(style.backgroundColor);
   if (color && color !== 'yellow') return { mark: color === 'red' ? 'struck' : 'inserted' };
   // A line through a parent's text does not go on in a box that is laid out by itself.

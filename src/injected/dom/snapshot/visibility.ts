@@ -3,21 +3,32 @@
 /** Smaller boxes and fonts count as invisible. Text for screen readers is usually put in a one-pixel box. */
 const MIN_VISIBLE_PX = 2;
 const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
+const REPLACED_TAG = /^(img|canvas|video|audio|iframe|embed|object)$/;
 const CLIPPED_AWAY = /^inset\((50|100)%\)|^circle\(0(px|%)/;
 
 /** How CSS hides an element. `faded` hides all descendants. Positioned descendants can escape `clipped` and `moved`. */
 export type Concealment = 'faded' | 'clipped' | 'moved';
 
 /** How an element is hidden by opacity, clipping, a zero size or an off-screen position. Undefined if it is not. */
-export function concealmentOf(element: Element, style: CSSStyleDeclaration, position: string): Concealment | undefined {
-  const { clipPath } = style;
-  if (Number(style.opacity) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath)))
-    return style.display === 'contents' ? undefined : 'faded';
+export function concealmentOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  display: string,
+  position: string,
+): Concealment | undefined {
+  if (display === 'contents') return undefined;
+  const clipPath = style.getPropertyValue('clip-path');
+  if (Number(style.getPropertyValue('opacity')) < 0.05 || (clipPath !== 'none' && CLIPPED_AWAY.test(clipPath)))
+    return 'faded';
+  if (position === 'static') {
+    // Neither property applies to an inline box. Overflow that is hidden in one direction is never visible in the other.
+    if (display === 'inline' && element instanceof HTMLElement && !REPLACED_TAG.test(element.localName))
+      return undefined;
+    if (style.getPropertyValue('overflow-y') === 'visible' && style.getPropertyValue('transform') === 'none')
+      return undefined;
+  }
   // The overflow of these two applies to the viewport.
   if (element === document.body || element === document.documentElement) return undefined;
-  // Overflow that is hidden in one direction is never visible in the other.
-  if (position === 'static' && style.overflowY === 'visible' && style.transform === 'none') return undefined;
-  if (style.display === 'contents') return undefined;
 
   const box = element.getBoundingClientRect();
   if (/absolute|fixed/.test(position) && isEmptyClip(style.clip)) return 'faded';
@@ -31,10 +42,8 @@ export function concealmentOf(element: Element, style: CSSStyleDeclaration, posi
 
 /** Whether `content-visibility` hides an element's content. It has no effect on inline boxes and on most of a table's. */
 export function skipsContent(style: CSSStyleDeclaration, display: string): boolean {
-  return (
-    style.contentVisibility === 'hidden' &&
-    !/^(inline|contents|(inline-)?table|table-(?!cell|caption).*|ruby.*)$/.test(display)
-  );
+  const applies = !/^(inline|contents|(inline-)?table|table-(?!cell|caption).*|ruby.*)$/.test(display);
+  return applies && style.getPropertyValue('content-visibility') === 'hidden';
 }
 
 /** Whether a child with this CSS `position` is visible although its parent is concealed. */
@@ -44,7 +53,7 @@ export function escapesConcealment(concealment: Concealment, position: string): 
 
 /** Whether text with this style is visible: not tiny or transparent. `color` is its fill. */
 export function isTextPainted(style: CSSStyleDeclaration, color = style.webkitTextFillColor): boolean {
-  if (Number.parseFloat(style.fontSize) < MIN_VISIBLE_PX) return false;
+  if (Number.parseFloat(style.getPropertyValue('font-size')) < MIN_VISIBLE_PX) return false;
   return !TRANSPARENT.test(color) || style.webkitTextStrokeWidth !== '0px';
 }
 
