@@ -55,7 +55,7 @@ test('a target may be written as agents copy it, and is never guessed from a par
   expect(await agent.act(click("don't stop"), fill('e-mail', 'a@b.c'), click('"e2"'))).toMatch(
     /a@b\.c[\s\S]*text\nsquare/,
   );
-  expect(plain(await agent.failure(click('Delete')))).toContain('These contain it:\n- [button "Delete account"]');
+  expect(plain(await agent.failure(click('Delete')))).toContain('These are close:\n- [button "Delete account"]');
   expect(await agent.failure(click('e99999999'))).toContain('was never given');
 });
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { MAX_RANGE_KEYS, RangeSearch } from '../../src/automation/actions/range-search.js';
 import { isSameValue } from '../../src/injected/dom/same-value.js';
 import { script } from '../support/pages.js';
-import { check, click, fill, plain, press, select, sharedAgent } from './steps.js';
+import { check, click, fill, plain, press, referenceOf, select, sharedAgent } from './steps.js';
 
 const agent = sharedAgent([], { reusesTab: true });
 
@@ -255,5 +255,43 @@ describe('menus', () => {
     expect(await failure(select('Tea', 'Sold out'))).toMatch(
       /The option was clicked, but .* did not keep the value. It has "Keemun"/,
     );
+  });
+});
+
+describe('a form as applications make them', () => {
+  test('type goes to the end of a field that the page has focused, unless a step has moved the caret', async () => {
+    await visit(
+      `<textarea id="it" aria-label="Page">old</textarea>${script('it.focus(); it.setSelectionRange(0, 0)')}`,
+    );
+    expect(await act(type('Page', ' end'), press('Home'), type('Page', 'start '))).toContain('value="start old end"');
+  });
+
+  test('a list that adds its choice to the page and resets itself has taken it', async () => {
+    await visit(`<select aria-label="Add filter" onchange="say(value); selectedOptions[0].disabled = true; value = ''">
+      <option><option>Tracker</select><button onclick="say('applied')">Apply</button>`);
+    expect(await act(select('Add filter', 'Tracker'), click('Apply'))).toMatch(/^All 2 steps are done\.\n\n.*applied/s);
+  });
+
+  test("a button's reference outlasts a redrawing of its form, which has hidden fields", async () => {
+    await visit(`<form onsubmit="say('sent'); return false"><input type="hidden"><input type="hidden">
+      <div id="box">Files <a href="#" onclick="box.innerHTML = 'prices.csv'">Attach</a></div><input type="submit" value="Create"></form>`);
+    const create = referenceOf(await agent.read(), 'button "Create"');
+    expect(await act(click('Attach'), click(create))).toContain('sent');
+  });
+
+  test('an editor with a link in it does not read as empty', async () => {
+    await visit('<div contenteditable aria-label="Query"><a href="#">select</a> 1</div>');
+    expect(plain(await agent.read())).toBe('[textbox "Query" value follows] [link "select"] 1');
+  });
+
+  test('a message that one region still shows is not told as gone', async () => {
+    await visit(`<p id="a" role="alert"></p><p id="b" role="status"></p>
+      <button onclick="a.textContent = b.textContent = 'Saved'; setTimeout(() => b.textContent = '', 300)">Save</button>`);
+    expect(await act(click('Save'))).toMatch(/^Done\.\n\nNew or changed:\nSaved/);
+  });
+
+  test('a name that has lost its ending is suggested', async () => {
+    await visit('<a href="#">Edit this page</a>');
+    expect(await failure(click('Edit this page [e]'))).toMatch(/failed\..*:\n- \[link "Edit this page"\]/);
   });
 });

@@ -115,10 +115,10 @@ describe('repeated regions', () => {
 test('a failed step shows the page only to a client that has not read it', async () => {
   const html = '<h1>Shelf</h1><label>Note <input></label><button>Save all</button>';
   const { page } = await agent.visitInNewTab(native(tool('search')) + html);
-  expect(await agent.failure(click('Save'))).toMatch(/These contain it:.*Now showing.*# Shelf/s);
+  expect(await agent.failure(click('Save'))).toMatch(/These are close:.*Now showing.*# Shelf/s);
   await agent.call('webmcp_read_page', { page: 1 });
   const answer = await agent.text('webmcp_act', { page, steps: [fill('Note', 'hot'), click('Save')] });
-  expect(answer).toMatch(/These contain it:.*New or changed:.*value="hot"/s);
+  expect(answer).toMatch(/These are close:.*New or changed:.*value="hot"/s);
   expect(answer).not.toContain('Now showing');
 });
 

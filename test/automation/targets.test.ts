@@ -127,7 +127,7 @@ test('a name finds the one link or tab that has a count after it, and no other p
   expect(answer).toContain('went Issues 12\nwent Stars1.2k\ntab\nwent Wiki\n');
   expect(answer).toContain('Nothing is named just "Issues", so [link "Issues 12"]');
   expect(answer).not.toContain('just "Wiki"');
-  for (const name of ['Room', 'Python', 'Delete']) expect(await failure(click(name))).toContain('These contain it');
+  for (const name of ['Room', 'Python', 'Delete']) expect(await failure(click(name))).toContain('These are close');
 });
 
 test('a line of a list with one listener for all its lines is found by its text', async () => {
@@ -135,7 +135,7 @@ test('a line of a list with one listener for all its lines is found by its text'
     `<div onclick="say('on ' + event.target.textContent)"><div>Assam</div><div>Earl <b>Grey</b></div><div>Oolong</div></div>`,
   );
   expect(await act(click('Oolong'), click('Earl Grey'))).toContain('on Oolong\non Earl Grey');
-  expect(await failure(click('Grey'))).toContain('These contain it');
+  expect(await failure(click('Grey'))).toContain('These are close');
 });
 
 test('an element without a name is described by its role and place', async () => {

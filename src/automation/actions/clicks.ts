@@ -13,7 +13,8 @@ import type { ActionRunner } from './action-runner.js';
 import { assertClicked, moveMouseOnto, sendGuardedClick } from './mouse.js';
 
 const MENU_NOTES: Partial<Record<ClickResult, string>> = {
-  'no-menu': "The page has no context menu of its own there. The browser's menu was kept closed: steps can't use it.",
+  'no-menu':
+    "The page has no context menu of its own for that element, though the row or box around it may. The browser's menu was kept closed: steps can't use it.",
   'browser-menu':
     "The page has no context menu of its own there. In a window, the browser's menu may be open: steps can't use it, and the person can close it.",
 };

@@ -267,7 +267,7 @@ async function findByName(
     throw new TargetNotFoundYet(`The page shows no part with that name or role.${near && ` It has:${near}`}`);
   const [lack, others] =
     within === undefined && !place
-      ? ['Nothing on the page has just that name or text', 'These contain it']
+      ? ['Nothing on the page has just that name or text', 'These are close']
       : ['Nothing of that name is in that place', 'These are elsewhere'];
   throw new TargetNotFoundYet(`${lack}. ${near ? `${others}:${near}` : 'Read the page.'}`);
 }

@@ -22,6 +22,8 @@ export interface SnapshotControl {
   shownName?: string;
   /** The same for `text`, where the name does not contain that. */
   shownText?: string;
+  /** It is an editor whose content follows it in the snapshot, being long or having links. */
+  isFollowedByValue?: boolean;
   /** What a control with no name is probably for. */
   guess?: string;
   /** The value of a field whose element does not hold it, such as a code editor. */
@@ -204,6 +206,7 @@ function formatContent(control: SnapshotControl): (string | false)[] {
   }
   const ariaValue = ariaOf(element, 'valuetext') ?? ariaOf(element, 'valuenow');
   if (ariaValue !== null) return [value(ariaValue)];
+  if (control.isFollowedByValue) return ['value follows'];
   // What CSS draws in an empty editor is its placeholder.
   if (isValueRole(control)) return [text ? value(shownText ?? text) : placeholder(shownText ?? '')];
   const squeezed = (words: string): string => words.replace(/[^\p{L}\p{N}~^_+]/gu, '').toLowerCase();

@@ -79,6 +79,7 @@ export function dispatchInputAndChange(element: Element): void {
 export function focusForKey(target: Element, key: string): ActionabilityError | undefined {
   const element = labeledControlOf(target);
   const isPage = element === document.body || element === document.documentElement;
+  noteKeysIn(element);
   const use = key === 'Enter' || key === ' ' ? key : undefined;
   return (
     userOnlyRestriction(element, use) ??
@@ -86,9 +87,23 @@ export function focusForKey(target: Element, key: string): ActionabilityError | 
   );
 }
 
+const keyedElements = new WeakSet<Element>();
+
+/** Records that a step sends keys to an element, so that its caret is where the agent left it. */
+export function noteKeysIn(element: Element): void {
+  keyedElements.add(element);
+}
+
+export function hasGotKeys(element: Element): boolean {
+  return keyedElements.has(element);
+}
+
 /** Whether a `<select>` has the options that `selectOption` chose. */
 export function judgeSelection(select: HTMLSelectElement): ValueCheck['verdict'] {
-  return selectedIndexesOf(select) === selection.wanted ? 'taken' : selection.wasMade ? 'changed' : 'refused';
+  // A list that adds what is chosen to the page, as "Add filter" does, disables that option and goes back to its prompt.
+  const isUsedUp = selection.wasMade && !select.value && select.options[Number(selection.wanted)]?.disabled === true;
+  if (isUsedUp || selectedIndexesOf(select) === selection.wanted) return 'taken';
+  return selection.wasMade ? 'changed' : 'refused';
 }
 
 function selectedIndexesOf(select: HTMLSelectElement): string {

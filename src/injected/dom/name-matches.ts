@@ -167,11 +167,16 @@ export function findByName(
     if (
       !same.length &&
       near.length < MAX_LISTED_MATCHES &&
-      (purpose === 'option' || names.some((name) => normalizeName(name).includes(wanted)))
+      (purpose === 'option' || names.some((name) => isNear(normalizeName(name), wanted)))
     )
       near.push(formatControl(control, false));
   });
   return { matches: [matches, lines].find(({ length }) => length) ?? counted, near, frames };
+}
+
+/** Whether a name contains the wanted one, or is the greater part of it, as when a count or a shortcut has gone. */
+function isNear(name: string, wanted: string): boolean {
+  return name.includes(wanted) || (name.length > wanted.length / 2 && wanted.startsWith(name));
 }
 
 /**

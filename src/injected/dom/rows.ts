@@ -123,9 +123,12 @@ export function hasSiblingRows(row: Row): boolean {
 export function labelsAtPath(parent: Element, path: readonly string[]): string[][] {
   return memoizeForElement(`labels ${path}`, parent, () => {
     const [tag = '', ...rest] = path;
-    const children = childrenOf(parent, tag);
+    // A form's hidden fields all have the same empty label, which would make its button one of a list.
+    const isShown = (element: Element): boolean => !(element instanceof HTMLInputElement && element.type === 'hidden');
+    const children = childrenOf(parent, tag).filter(isShown);
     if (children.length < 2) return [];
-    const descend = (level: Element[], inner: string): Element[] => level.flatMap((each) => childrenOf(each, inner));
+    const descend = (level: Element[], inner: string): Element[] =>
+      level.flatMap((each) => childrenOf(each, inner)).filter(isShown);
     return children
       .map((child) => rest.reduce(descend, [child]).map(normalizedLabelOf))
       .filter((labels) => labels.length);

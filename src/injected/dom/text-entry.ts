@@ -9,7 +9,16 @@ import { runEditorCommand } from './editor-content.js';
 import { editorOfInput } from './editor-parts.js';
 import { elementIdOf, focusedElement } from './elements.js';
 import { contentOf, holdsAddedText, holdsValue, quoteValue } from './field-values.js';
-import { dispatchInputAndChange, focus, isFocused, labeledControlOf, markFilled, textFieldOf } from './fields.js';
+import {
+  dispatchInputAndChange,
+  focus,
+  hasGotKeys,
+  isFocused,
+  labeledControlOf,
+  markFilled,
+  noteKeysIn,
+  textFieldOf,
+} from './fields.js';
 import { forgetValueOf, rememberValue, type ValueReader } from './filled-values.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
 import type { ItemIdentity } from './item-identity.js';
@@ -61,7 +70,8 @@ export function prepareField(
   const found = findField(target, value !== undefined, use);
   if (!found) return { notActionable: 'no-field' };
   const { field, kind } = found;
-  const hadFocus = isFocused(field) && document.hasFocus();
+  const hadFocus = isFocused(field) && document.hasFocus() && isCaretPlaced(field);
+  noteKeysIn(field);
   const editor = editorOfInput(field);
   if (editor && runEditorCommand(editor, { do: 'check' }) === false) return { notActionable: 'read-only' };
   const error =
@@ -137,6 +147,13 @@ export function selectText(field: Element): void {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else if (entry.before || field.childElementCount > 1 || !field.contains(getSelection()?.anchorNode ?? null))
     getSelection()?.selectAllChildren(field);
+}
+
+/** A field that the page has focused by itself has its caret at the start, where nobody has put it. */
+function isCaretPlaced(field: Element): boolean {
+  const isUnderMouse = (editorOfInput(field)?.root ?? field).matches(':hover');
+  const hasSelection = getSelection()?.type === 'Range' || Boolean((field as HTMLInputElement).selectionEnd);
+  return hasGotKeys(field) || isUnderMouse || (hasSelection && !editorOfInput(field));
 }
 
 /** See `FieldScript`. */

@@ -23,7 +23,7 @@ export const actTool = defineTool({
           },
           value: {
             description:
-              'fill: the text (a date as 2026-03-31). type: text to add, key by key. select: the option. press: a key, as Enter or Control+A. click: keys to hold, as Shift. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for. collect, which gives all rows of the target list or table: its Next or Load more control, or none to scroll.',
+              'fill: the text (a date as 2026-03-31). type: keys to add at the caret or end. select: the option. press: a key, as Enter or Control+A. click: keys to hold, as Shift. drag: where to, as a target. scroll: up, down, left, right, top or bottom. upload: a path. wait: the text to wait for. collect, which gives all rows of the target list or table: its Next or Load more control, or none to scroll.',
           },
           optional: { description: 'Skip it if the target is absent.' },
           answer: { description: 'For a prompt() that it opens.' },

@@ -9,6 +9,7 @@ import { sliceTextPart } from './snapshot-search.js';
 
 /** How many bytes of the page an action's answer shows. The rest of the answer is for a failure and console errors. */
 const MAX_CHANGES_SIZE = 12_000;
+const MAX_BRIEF_CHANGES_SIZE = 1500;
 const MAX_GAPS = 5;
 /** A new route with more than this share of new text is shown as a page, and not as changes. */
 const MIN_REPLACED_SHARE = 0.7;
@@ -16,6 +17,14 @@ const MIN_REPLACED_SHARE = 0.7;
 const CONTINUATION_MS = 60_000;
 /** Stands in an answer for a snapshot that has no text. */
 export const EMPTY_PAGE_TEXT = '(The page shows nothing.)';
+
+/** How a page's changes are worded. */
+export interface ChangeOptions {
+  /** What to say if there are none. */
+  noChange?: string;
+  /** The answer has collected rows, which the changes would mostly repeat. */
+  isBrief?: boolean;
+}
 
 /** What a reading is of, and where in that it begins. */
 export interface ReadingRequest extends SnapshotOptions {
@@ -100,20 +109,21 @@ export function pageHeading({ page: { id, title, url }, session }: TabContext): 
  */
 export async function describeSnapshotChanges(
   context: TabContext,
-  noChange = 'Nothing has changed in what the page shows.',
+  { noChange = 'Nothing has changed in what the page shows.', isBrief }: ChangeOptions = {},
 ): Promise<string> {
+  const size = isBrief ? MAX_BRIEF_CHANGES_SIZE : MAX_CHANGES_SIZE;
   const { memory, page, session, progress } = context;
   const before = memory.snapshot;
   const snapshot = await takeSnapshot(context);
   const isSameDocument = before && before.document === memory.snapshot?.document;
   const changes = isSameDocument && diffSnapshotText(before.text, snapshot.text);
   if (!changes || (before.url !== page.url && changes.gone.length && isMostOf(snapshot, changes.changed))) {
-    const { text, rest } = showPageStart(context, snapshot, MAX_CHANGES_SIZE);
+    const { text, rest } = showPageStart(context, snapshot, size);
     if (!progress.signal.aborted) session.changes?.markAddressKnown(page);
     return `Now showing: ${pageHeading(context)}${rest && ` Its start follows: ${rest}`}\n\n${text}`;
   }
   const inClips = diffClippedText(before, snapshot, !changes.changed.length && !changes.gone.length);
-  const { part, next } = sliceTextPart(changes.changed.join('\n'), 0, MAX_CHANGES_SIZE);
+  const { part, next } = sliceTextPart(changes.changed.join('\n'), 0, size);
   const known = next || changes.isCut ? [] : before.regions.filter((region) => isRegionKnown(context, before, region));
   recordRegions(context, snapshot, ({ name, ordinal }) =>
     known.some((region) => region.name === name && region.ordinal === ordinal),

@@ -13,7 +13,7 @@ import { requireAutomation, type TabContext } from '../context.js';
 import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
 import { describePopUp } from './pop-up-reading.js';
-import { describeSnapshotChanges, takeSnapshot } from './snapshots.js';
+import { type ChangeOptions, describeSnapshotChanges, takeSnapshot } from './snapshots.js';
 import {
   describeNoChangeYet,
   describePassedMessages,
@@ -89,11 +89,16 @@ export async function runSteps(
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
   // Work is listed before the page is read and messages after, so that nothing which ends in between is lost.
   const unfinished = observations?.unfinishedWork();
-  const changes = await describePageAfterAction(context, describeNoChangeYet(unfinished));
+  const changes = await describePageAfterAction(context, {
+    noChange: describeNoChangeYet(unfinished),
+    isBrief: outputs.length > 0,
+  });
+  // A page may show one message in two regions, of which only one has let go of it.
+  const passed = ((await observations?.passedMessages()) ?? []).filter(({ text }) => !isAmongChanges(text, changes));
   const sections = [
     [lead, ...describeUnfinishedWork(unfinished, unanswered), ...notes].join('\n'),
     ...outputs,
-    describePassedMessages((await observations?.passedMessages()) ?? []),
+    describePassedMessages(passed),
     changes,
     opened && (await describePopUp(context, opened)),
   ];
@@ -190,6 +195,14 @@ function describeLackOfTime(steps: SparseSteps, index: number): string {
   return `${cause}\n${stepSummary(steps, index + 1, index + 1)} Send the rest in another call.`;
 }
 
+function isAmongChanges(message: string, changes: string): boolean {
+  const [shown = ''] = changes.split('\nNo longer shown:\n');
+  return (
+    !shown.startsWith('No longer shown:') &&
+    shown.split('\n').some((line) => line === message || line.includes(` ${JSON.stringify(message)}]`))
+  );
+}
+
 function describeStepFailure(steps: SparseSteps, index: number, cause: unknown): string {
   const isCertain = cause instanceof StepFailure || (cause instanceof PagewireError && cause.code === 'denied');
   const failed = isCertain ? 'failed' : 'was broken off, and may or may not have taken effect';
@@ -218,12 +231,12 @@ export async function navigateAndSettle(context: TabContext, to: NavigationDesti
  * The end of an action's answer: new console errors, and what changed in the page. It says so, and does not throw, if
  * the page can't be read, because the action has happened all the same.
  */
-export async function describePageAfterAction(context: TabContext, noChange?: string): Promise<string> {
+export async function describePageAfterAction(context: TabContext, options?: ChangeOptions): Promise<string> {
   if (!context.hub.registry.has(context.page)) return 'The tab has closed.';
   // The call's notes say why the page does not answer.
   if (context.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
   try {
-    const [changes, errors] = [await describeSnapshotChanges(context, noChange), await takeNewConsoleErrors(context)];
+    const [changes, errors] = [await describeSnapshotChanges(context, options), await takeNewConsoleErrors(context)];
     return [errors, changes].filter(Boolean).join('\n\n');
   } catch (cause) {
     context.progress.signal.throwIfAborted();

@@ -53,7 +53,7 @@ test('a saved step takes no link whose name has a count after it', async () => {
   const url = await visit(`<a href="#" data-says="issues">Issues 12</a>${SAYS}`);
   await agent.save('open_issues', url, [click('Issues')]);
   const answer = await agent.fail('open_issues');
-  expect(plain(answer)).toContain('These contain it:\n- [link "Issues 12"]');
+  expect(plain(answer)).toContain('These are close:\n- [link "Issues 12"]');
   expect(answer).not.toContain('Did issues');
 });
 

@@ -55,6 +55,7 @@ export class ControlNodes {
       name,
       text: !isWhole ? '' : showsValue ? lines : text,
       isUnseen,
+      isFollowedByValue: !isWhole && role === 'textbox',
     };
     const shown = isWhole && isMarked ? shownTextOf(block.nodes) : '';
     if (shown && showsValue) control.shownText = shown;
