@@ -72,6 +72,7 @@ export class TaskTracker {
   #chain = startChain();
   #isLoop = false;
   #lastRequestId = 0;
+  #hasHadInput = navigator.userActivation?.isActive ?? true;
 
   constructor(send: (message: TaskTrackerMessage) => void) {
     this.#send = send;
@@ -99,6 +100,10 @@ export class TaskTracker {
     this.#listen(window, INPUT_EVENTS, ({ isTrusted }) => isTrusted && this.#onInput());
     this.#listen(window, VALUE_EVENTS, () => this.#onInput());
     this.#listen(window, RELATED_EVENTS, ({ isTrusted }) => isTrusted && cause.raise('related'));
+    // Input in a frame activates this document too, and takes the focus from it.
+    this.#listen(window, ['blur'], ({ target }) => {
+      this.#hasHadInput ||= target === window;
+    });
     this.#listen(window, ['click'], (event) => {
       const link = event.composedPath().find((node: unknown) => node instanceof HTMLAnchorElement);
       if (!link || cause.current === 'page') return;
@@ -108,6 +113,7 @@ export class TaskTracker {
   }
 
   #onInput(): void {
+    this.#hasHadInput = true;
     this.#cause.raise('step');
     this.#setChain(startChain());
   }
@@ -267,6 +273,10 @@ export class TaskTracker {
     let latest: { url: string; at: number } | undefined;
     this.#listen(navigation, ['navigate'], ({ destination, timeStamp }) => {
       latest = { url: destination.url, at: timeStamp };
+      // A message that is sent later in this task is lost if the next page commits first. The user activation shows a
+      // document's first input at once.
+      const isFocusHere = document.hasFocus() && !(document.activeElement && 'contentWindow' in document.activeElement);
+      if (!this.#hasHadInput && navigator.userActivation?.isActive && isFocusHere) this.#onInput();
     });
     // The page's own window listeners get these events before the tracker does, and may already have started a
     // navigation.
