@@ -280,6 +280,10 @@ describeCases('what only a class and its style say', STATES, [
     '++new++\n^{2}',
   ],
   ['<ul style="cursor:pointer"><li>Assam<li>Keemun</ul>', '[list]\n- Assam\n- Keemun'],
+  [
+    '<a href="#" style="float:right">Edit</a><h3 style="margin:0">Notes</h3><p>Hot</p>',
+    '### Notes\n[link "Edit"]\n\nHot',
+  ],
   ['a_long_<wbr>name_that_may_break', 'a_long_name_that_may_break'],
   ['<h2>API <pre>2.1</pre></h2>', '## API `2.1`'],
   [

@@ -218,6 +218,12 @@ function orderFloats(block: SnapshotBlock, content: readonly SnapshotNode[], sty
       ownBox ??= boxOf(block);
       const height = last.bottom - last.top;
       const isOneLine = height < 2.5 * Number.parseFloat(style.fontSize);
+      // A heading or another line that the float stands beside is read first, and then the float that belongs to it.
+      if (isOneLine && item && !isInline(node) && !isAbove(last, item) && item.bottom - item.top < 3 * height) {
+        ordered.push(node);
+        endLine();
+        continue;
+      }
       if (!isInline(node) || !isOneLine || ownBox.bottom > last.bottom + 0.9 * height) endLine();
     }
     if (item && isAtEnd(node)) waiting.push(item);
