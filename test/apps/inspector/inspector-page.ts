@@ -13,7 +13,7 @@ export function inspectorIn(tab) {
     }, selector);
 
   /** Waits for the first such element with that text, and until it takes a click. */
-  async function click(selector, text = '', options) {
+  function find(selector, text) {
     const findReady = (wanted, part) => {
       const all = document.querySelector('pagewire-inspector')?.shadowRoot?.querySelectorAll(wanted) ?? [];
       const found = [...all].find(({ textContent }) => textContent.includes(part));
@@ -22,8 +22,11 @@ export function inspectorIn(tab) {
     const look = async () =>
       (await tab.evaluateHandle(findReady, selector, text)).asElement() ??
       expect.unreachable(`No ${selector} with "${text}" takes a click.`);
-    const element = await vi.waitFor(look, { timeout: 15_000 });
-    await element.click(options);
+    return vi.waitFor(look, { timeout: 15_000 });
+  }
+
+  async function click(selector, text = '', options) {
+    await (await find(selector, text)).click(options);
   }
 
   const field = (name) =>
@@ -55,7 +58,8 @@ export function inspectorIn(tab) {
     click,
     download,
     toolNames: () => texts('.pages li code'),
-    show: (view) => click('nav button', view),
+    /** Uses the keyboard, because the views' buttons move when their counts arrive, and a click could miss. */
+    show: async (view) => (await find('nav button', view)).press('Enter'),
     async choose(name) {
       await click('.pages li button', name);
       await expect.poll(() => texts('.detail h2')).toEqual([name]);
