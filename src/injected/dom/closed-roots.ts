@@ -2,7 +2,7 @@
 // caller sees them. Only an isolated world is given any, and a page without them pays nothing.
 import { MAX_CLOSED_ROOTS } from '../../core/inspection.js';
 import { documentAndShadowRoots, elementAtPoint, focusedElement, isCustomTag, selfAndAncestors } from './elements.js';
-import type { SnapshotNote } from './snapshot/nodes.js';
+import { gapNote, type SnapshotNote } from './snapshot/nodes.js';
 import { normalizeWhitespace } from './text.js';
 
 /** How many names of elements a note lists. */
@@ -32,10 +32,13 @@ export function isInClosedRoot(node: Node): boolean {
 
 /** Says where a document has closed shadow roots that a snapshot lacks. */
 export function notesOnUnreadRoots(): SnapshotNote[] {
-  const gap = (text: string): SnapshotNote[] => [{ kind: 'note', text, isGap: true }];
   if (surveyedCount !== undefined)
     return surveyedCount > MAX_CLOSED_ROOTS
-      ? gap(`The page has over ${MAX_CLOSED_ROOTS} closed shadow roots, and the rest are left out. Take a screenshot.`)
+      ? [
+          gapNote(
+            `The page has over ${MAX_CLOSED_ROOTS} closed shadow roots, and the rest are left out. Take a screenshot.`,
+          ),
+        ]
       : [];
   const tags = new Set<string>();
   documentAndShadowRoots((element) => {
@@ -43,7 +46,7 @@ export function notesOnUnreadRoots(): SnapshotNote[] {
   });
   const listed = [...tags].slice(0, MAX_LISTED_TAGS).join(', ') + (tags.size > MAX_LISTED_TAGS ? ' and others' : '');
   return tags.size
-    ? gap(`What ${listed} may show in a closed shadow root is left out: only a browser's debugger can read it.`)
+    ? [gapNote(`What ${listed} may show in a closed shadow root is left out: only a browser's debugger can read it.`)]
     : [];
 }
 

@@ -5,7 +5,7 @@ import { contentOfEditor } from '../editor-content.js';
 import { type CodeEditor, DECORATIONS, editorAt, editorClassOf } from '../editor-parts.js';
 import { reduceToDescendant } from '../elements.js';
 import { stripInvisible } from '../text.js';
-import { type SnapshotNode, summarizeNodes } from './nodes.js';
+import { gapNote, type SnapshotNode, summarizeNodes } from './nodes.js';
 
 type ReadElement = (element: Element) => SnapshotNode[];
 
@@ -43,9 +43,11 @@ function describeContent({ root }: CodeEditor, { text, length, problems, problem
     nodes: [{ kind: 'words', text: `Line ${line}, ${severity || 'note'}: ${message}`, keepsLines: false }],
   }));
   if (problemCount > problems.length)
-    notes.push(gap(`The editor marks ${problemCount - problems.length} more problems, which are left out.`));
+    notes.push(gapNote(`The editor marks ${problemCount - problems.length} more problems, which are left out.`));
   if (length > MAX_EDITOR_TEXT_LENGTH)
-    notes.unshift(gap(`The editor's value has only the first ${MAX_EDITOR_TEXT_LENGTH} of its ${length} characters.`));
+    notes.unshift(
+      gapNote(`The editor's value has only the first ${MAX_EDITOR_TEXT_LENGTH} of its ${length} characters.`),
+    );
   return { value: text, notes };
 }
 
@@ -61,13 +63,11 @@ function describeDrawnLines({ root, library }: CodeEditor): EditorValue {
   return {
     value: textsOf(library.line).join('\n').slice(0, MAX_EDITOR_TEXT_LENGTH),
     notes: [
-      gap(`The editor's value has only ${which}, as they are drawn. It may have more, which show as its caret moves.`),
+      gapNote(
+        `The editor's value has only ${which}, as they are drawn. It may have more, which show as its caret moves.`,
+      ),
     ],
   };
-}
-
-function gap(text: string): SnapshotNode {
-  return { kind: 'note', text, isGap: true };
 }
 
 function nameOf({ root, input }: CodeEditor): string {

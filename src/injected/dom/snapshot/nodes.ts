@@ -112,3 +112,8 @@ export function isInline(node: SnapshotNode): boolean {
 function visibleTextOf({ text, name, element }: SnapshotControl): string {
   return text || (element.matches('input:is([type=button], [type=submit], [type=reset])') ? name : '');
 }
+
+/** A note that says what a snapshot leaves out. */
+export function gapNote(text: string): SnapshotNote {
+  return { kind: 'note', text, isGap: true };
+}

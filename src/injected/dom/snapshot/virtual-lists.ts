@@ -1,7 +1,7 @@
 // Says how many rows a virtual list or a paged table has, and which of them the page has drawn.
 import { selfAndAncestors } from '../elements.js';
 import { ariaIntegerOf, boxOf, hasContent, isBlock } from './blocks.js';
-import type { SnapshotBlock, SnapshotNode, SnapshotNote } from './nodes.js';
+import { gapNote, type SnapshotBlock, type SnapshotNode, type SnapshotNote } from './nodes.js';
 import type { PlacedCell, TableLayout } from './table-layout.js';
 import type { TableRow } from './table-rows.js';
 import { arePositioned } from './visual-order.js';
@@ -48,10 +48,6 @@ export function describeMissingCells(
   );
 }
 
-function gap(text: string): SnapshotNote {
-  return { kind: 'note', text, isGap: true };
-}
-
 function describeTableRows(
   table: SnapshotBlock,
   rows: readonly TableRow[],
@@ -93,7 +89,9 @@ function describeTableColumns(table: SnapshotBlock, { rows, isIndexed }: TableLa
   const middle = last[Math.floor(last.length / 2)];
   const around = middle ? enclosing(middle.block, table) : [];
   const scrolls = around.some((each) => each.scrollWidth > each.clientWidth + 1 && clips(each));
-  return gap(`This table has ${declared} columns. Shown: ${most}.${scrolls ? ' Scroll it sideways to see more.' : ''}`);
+  return gapNote(
+    `This table has ${declared} columns. Shown: ${most}.${scrolls ? ' Scroll it sideways to see more.' : ''}`,
+  );
 }
 
 /** The items of a list, if they all declare the same `aria-setsize`. */
@@ -133,7 +131,7 @@ function describeCount(
   const advice = hasRoomToScroll(container, rows, missing)
     ? SCROLL_ADVICE
     : `${total === undefined ? 'More' : 'The others'} may load later or be on other pages.`;
-  return gap(`This ${noun} ${size}. Shown: ${formatPositions(positions)}. ${advice}`);
+  return gapNote(`This ${noun} ${size}. Shown: ${formatPositions(positions)}. ${advice}`);
 }
 
 function formatPositions(positions: readonly (number | undefined)[]): string {
@@ -225,7 +223,7 @@ function describeMeasured(
   const above = top - origin + fromBottom - heightOf(others.filter((box) => box.top < top));
   const first = Math.max(Math.round(above / rowHeight), 0) + 1;
   const total = Math.round(extent / rowHeight);
-  return gap(
+  return gapNote(
     `This list has about ${total} rows. Shown: about rows ${first}–${first + rows.length - 1}. ${SCROLL_ADVICE}`,
   );
 }
