@@ -17,9 +17,13 @@ import { readConsole } from './console.js';
 import { AutomationContext } from './context.js';
 import { PromptAnswers } from './dialogs/prompt-answers.js';
 import { StepEffects } from './effects/step-effects.js';
+import { createEmulationAutomation } from './emulation.js';
+import { createEvaluationAutomation } from './evaluation.js';
 import { identifyTarget } from './locators/locator.js';
+import { createMocksAutomation } from './mocks.js';
 import { createResendCheck, navigate, siteRefusal } from './navigation/navigate.js';
 import { type NavigationCheck, NavigationGuard } from './navigation/navigation-guard.js';
+import { createRequestLogAutomation } from './request-log.js';
 import { takeScreenshot } from './screenshot.js';
 import { takeSnapshot } from './snapshot.js';
 
@@ -91,7 +95,11 @@ export async function withAutomation(
   const automation: Automation = {
     snapshot: (options) => takeSnapshot(context, options),
     act,
-    screenshot: (type) => takeScreenshot(context, type),
+    screenshot: (...given) => takeScreenshot(context, ...given),
+    ...createRequestLogAutomation(context),
+    ...createEvaluationAutomation(context),
+    ...createEmulationAutomation(context),
+    ...createMocksAutomation(context),
     ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),
     ...(input && { identify: (target, options) => identifyTarget(context, target, options?.onlyInRow) }),
     ...(consoles && { console: (isWanted) => readConsole(context, consoles, isWanted) }),

@@ -4,7 +4,7 @@ import type { ImageType } from '../core/automation.js';
 import type { DriverFrame } from '../core/driver-frame.js';
 import { PagewireError } from '../core/errors.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { Rect } from '../core/page-driver.js';
+import type { Rect } from '../core/screenshot.js';
 import { ignore } from '../util/ignore.js';
 import { withTimeout } from '../util/timeout.js';
 import type { AutomationContext } from './context.js';

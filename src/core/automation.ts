@@ -1,5 +1,10 @@
 // What the automation engine offers to tools, for a page that has no tool of its own for the job, and how steps fail.
 import type { CollectedList } from './collected.js';
+import type { EmulationAutomation } from './emulation.js';
+import type { EvaluationAutomation } from './evaluation.js';
+import type { MocksAutomation } from './mocks.js';
+import type { RequestLogAutomation } from './request-log.js';
+import type { ScreenshotAutomation } from './screenshot.js';
 import type { CustomToolContext } from './site-tools.js';
 import type { Step } from './step.js';
 import type { StepObservations } from './step-effects.js';
@@ -95,7 +100,12 @@ export interface SnapshotOptions {
 }
 
 /** The engine's operations on one page, for one call. An optional one is absent where the page's driver lacks its part. */
-export interface Automation {
+export interface Automation
+  extends ScreenshotAutomation,
+    RequestLogAutomation,
+    EvaluationAutomation,
+    EmulationAutomation,
+    MocksAutomation {
   /** The page as a person sees it, in Markdown with the marks of core/snapshot.ts. */
   snapshot(options?: SnapshotOptions): Promise<string>;
   /** Does one step as a person would, or throws a `StepFailure`. `next` is the step that follows it. */
@@ -106,8 +116,6 @@ export interface Automation {
   identify?(target: string, options?: { onlyInRow?: boolean }): Promise<ElementIdentity | undefined>;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate?(to: NavigationDestination): Promise<void>;
-  /** A picture of the viewport, in base64. */
-  screenshot(type: ImageType): Promise<string>;
   /** Messages, uncaught errors and failed requests, oldest first. */
   console?(isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean): Promise<ConsoleEntry[]>;
   /** The browser's half of a custom tool's helpers, until the call ends. tools/ adds it where the driver has raw CDP. */

@@ -7,6 +7,7 @@ import type { CollectScript } from './collect-script.js';
 import type { FieldScript } from './field-script.js';
 import type { LiveRegionScript } from './live-region-script.js';
 import type { PointerScript } from './pointer-script.js';
+import type { ScreenshotScript } from './screenshot.js';
 
 /** In text from the injected script, this character and an element's id stand for the element's reference. */
 export const ELEMENT_MARK = '\u0001';
@@ -78,7 +79,7 @@ export interface DocumentSearchResult<Result> {
 }
 
 /** What automation can ask of one document. A driver calls these by name, and passes JSON except where a node is said. */
-export interface InjectedScript extends PointerScript, FieldScript, CollectScript, LiveRegionScript {
+export interface InjectedScript extends PointerScript, FieldScript, CollectScript, LiveRegionScript, ScreenshotScript {
   /** The document as Markdown, with element marks, frame marks, and the marks of core/snapshot.ts. With `links`, every link has its address. */
   snapshot(links?: boolean): string;
   /** The same for the part that an element stands for. Nothing once the element has gone. */
@@ -107,13 +108,6 @@ export interface InjectedScript extends PointerScript, FieldScript, CollectScrip
   elementById(id: number): unknown;
   focusedElement(): { id: number; isFrame: boolean };
 
-  /** The part of the document that is in view, and its `devicePixelRatio`. */
-  viewport(): Point & { width: number; height: number; ratio: number };
-  /** Hides a frame, whose element is given as a node, from screenshots until `unmask`. */
-  maskFrame(frameElement: unknown): void;
-  /** Hides the fields that show a password in the clear from screenshots until `unmask`. Returns whether there are any. */
-  maskPasswords(): boolean;
-  unmask(): void;
   nextAnimationFrame(): Promise<void>;
   /** Resolves when elements have been added or removed, or after `ms`. */
   nextDomChange(ms: number): Promise<void>;

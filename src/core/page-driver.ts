@@ -1,16 +1,20 @@
 // The few things that only a browser can do. automation/ decides what to do and what to say; a driver only does it.
 
-import type { Point } from './actionability.js';
-import type { ConsoleEntry, ImageType, NavigationDestination } from './automation.js';
+import type { ConsoleEntry, NavigationDestination } from './automation.js';
 import type { DroppedEntryCounts } from './console-buffer.js';
 import type { DriverFrame } from './driver-frame.js';
+import type { EmulationDriver } from './emulation.js';
 import type { PagewireError } from './errors.js';
+import type { EvaluationDriver } from './evaluation.js';
 import type { EventsDriver } from './events-driver.js';
 import type { InjectedScript, SelectorMatches } from './injected-script.js';
 import type { InputDriver } from './input-driver.js';
+import type { MocksDriver } from './mocks.js';
 import type { PdfContent } from './pdf.js';
 import type { Progress } from './progress.js';
 import type { RawCdpDriver } from './raw-cdp-driver.js';
+import type { RequestLogDriver } from './request-log.js';
+import type { CaptureDriver } from './screenshot.js';
 
 /** The browser refused a command, or the command's document went away before it answered. */
 export class DriverError extends Error {
@@ -66,6 +70,10 @@ export interface PageDriver {
   readonly interception?: InterceptionDriver;
   /** The tab's consoles. A browser has one for each process that runs a frame of the tab. */
   consoles?(): ConsoleSource[];
+  readonly requestLog?: RequestLogDriver;
+  readonly evaluation?: EvaluationDriver;
+  readonly emulation?: EmulationDriver;
+  readonly mocks?: MocksDriver;
   readonly nodes?: NodesDriver;
   /** CDP itself, which custom tools need. */
   readonly raw?: RawCdpDriver<PageDriver>;
@@ -108,32 +116,6 @@ export interface LifecycleDriver {
   takeNavigationTimeout(): PagewireError | undefined;
   /** Keeps navigations from timing out while a person is asked. */
   withTimeoutsPaused<Answer>(ask: () => Promise<Answer> | undefined): Promise<Answer | undefined>;
-}
-
-/** A rectangle in CSS pixels of a document. */
-export type Rect = Point & { width: number; height: number };
-
-/** What a screenshot shows, and how it is encoded. */
-export interface CaptureRequest {
-  /** The main frame. Where it is a child of the top frame, the picture is clipped to it. */
-  frame: DriverFrame;
-  type: ImageType;
-  /** The part of the main frame's document that is in view. */
-  viewport: Rect;
-  /** All of the document, and not only the viewport. */
-  fullPage?: boolean;
-  /** The factor, at most 1, by which to scale a picture of this area. */
-  scaleFor(area: Rect): number;
-}
-
-/** Screenshots of a tab. */
-export interface CaptureDriver {
-  /** Makes a background tab draw its frames, until the returned function is called. */
-  keepRendering?(): () => void;
-  /** Runs the injected script's `maskFrame` in `parent`, on the element that holds `frame`. */
-  maskFrame(parent: DriverFrame, frame: DriverFrame): Promise<void>;
-  /** A picture of the main frame, in base64. */
-  screenshot(request: CaptureRequest): Promise<string>;
 }
 
 /** An entry of a tab's session history. */

@@ -1,6 +1,7 @@
 // The one place that decides which sites and schemes an agent may reach. The hub checks an address before it opens a
 // page, and `Progress` carries the same policy down to the drivers and to custom tools.
 
+import { isLoopbackOrigin, originOf } from '../util/origin.js';
 import { truncate } from '../util/text.js';
 import { PagewireError } from './errors.js';
 
@@ -10,6 +11,8 @@ export interface UrlPolicy {
   allowSites?: readonly RegExp[];
   /** The schemes of --allow-scheme, without their colons. They are allowed besides http and https. */
   allowSchemes?: readonly string[];
+  /** Where requests may be read, scripts run and mocks set: on this machine's own sites, or on all. By default nowhere. */
+  debugSites?: 'local' | 'all';
   /** A further restriction by the page's source. See `narrowSites`. */
   sourceRule?: { allows(url: string): boolean; name: string };
 }
@@ -25,6 +28,13 @@ export function isBlankUrl(url: string): boolean {
 /** Whether the site rules allow this address. Its scheme is checked separately. */
 export function allowsSite({ allowSites, sourceRule }: UrlPolicy, url: string): boolean {
   return (sourceRule?.allows(url) ?? true) && (!allowSites?.length || allowSites.some((pattern) => pattern.test(url)));
+}
+
+/** Whether an agent may read the requests of a document at this address, run scripts in it, and mock its requests. */
+export function allowsDebugging(policy: UrlPolicy, url: string): boolean {
+  const origin = originOf(url);
+  if (!/^https?:/.test(origin) || !allowsSite(policy, url)) return false;
+  return policy.debugSites === 'all' || (policy.debugSites === 'local' && isLoopbackOrigin(origin));
 }
 
 /** Whether any site is ruled out. If none is, navigations need not be intercepted. */

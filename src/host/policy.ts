@@ -15,11 +15,14 @@ export function withPolicyDefaults(policy: Policy, options: HostOptions): Policy
   const { profile, cdp, relay, extension, browserArgs, usualConfirm } = options;
   const hasLogins =
     profile || cdp?.length || relay || extension || browserArgs?.some((flag) => /^--?user-data-dir/.test(flag));
+  // Clicking is never on by default where it reaches somebody's logins, or gets round a rule.
+  const actsByDefault = !policy.pageAccess && !hasLogins && !policyRestrictsTools(policy);
   return {
     ...policy,
     confirm: policy.confirm ?? usualConfirm,
-    // Clicking is never on by default where it reaches somebody's logins, or gets round a rule.
-    pageAccess: policy.pageAccess ?? (hasLogins || policyRestrictsTools(policy) ? 'none' : 'act'),
+    pageAccess: policy.pageAccess ?? (actsByDefault ? 'act' : 'none'),
+    // A script can send a request to any site, which --allow-site is meant to prevent.
+    debugSites: policy.debugSites ?? (actsByDefault && !policy.allowSites?.length ? 'local' : undefined),
     uploadFolders: policy.uploadFolders?.map(readUploadFolder),
   };
 }

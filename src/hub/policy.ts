@@ -1,7 +1,7 @@
 import { PagewireError } from '../core/errors.js';
 import { frameAddress } from '../core/frame.js';
 import { isConsequential, type Tool } from '../core/tool.js';
-import { allowsSite, type UrlPolicy } from '../core/url-policy.js';
+import { allowsDebugging, allowsSite, type UrlPolicy } from '../core/url-policy.js';
 import { isLoopbackOrigin } from '../util/origin.js';
 import { callDeniedError } from './approvals.js';
 import type { BuiltInRule } from './built-in-rule.js';
@@ -12,7 +12,7 @@ import { compileNamePattern, compileUrlPattern } from './patterns.js';
 export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
 
 /** The values of --page-access, from the least to the most that it allows. */
-export const PAGE_ACCESS_LEVELS = ['none', 'read', 'act'] as const;
+export const PAGE_ACCESS_LEVELS = ['none', 'read', 'act', 'debug'] as const;
 
 /** The prefix of every built-in tool's name. No page's tool is listed under such a name. */
 export const BUILT_IN_PREFIX = 'webmcp_';
@@ -41,7 +41,11 @@ export interface PolicyOptions {
 }
 
 /** What the user lets agents do: `PolicyOptions` after validation, with its patterns compiled. */
-export interface Policy extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | keyof UrlPolicy>, UrlPolicy {
+export interface Policy
+  extends Omit<PolicyOptions, 'allowTools' | 'denyTools' | 'pageAccess' | keyof UrlPolicy>,
+    UrlPolicy {
+  /** `debug` is `act` here, with `debugSites`. */
+  pageAccess?: 'none' | 'read' | 'act';
   allowTools?: readonly RegExp[];
   denyTools?: readonly RegExp[];
   denyBuiltIns?: readonly RegExp[];
@@ -97,7 +101,8 @@ export function parsePolicy(options: PolicyOptions = {}): Policy {
     acceptDialogs,
     submitForms,
     debuggingTools,
-    pageAccess,
+    pageAccess: pageAccess === 'debug' ? 'act' : pageAccess,
+    debugSites: pageAccess === 'debug' ? 'all' : undefined,
     uploadFolders,
   };
 }
@@ -124,7 +129,8 @@ export function findBlockingFlag(policy: Policy, target: CallTarget): string | u
   if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
   if (builtIn) {
     const isSiteAllowed = (page.kind === 'built-in' && !frame.url) || allowsSite(policy, frameAddress(frame));
-    return findFlagBlockingBuiltIn(policy, builtIn) ?? (isSiteAllowed ? undefined : '--allow-site');
+    const flag = findFlagBlockingBuiltIn(policy, builtIn) ?? (isSiteAllowed ? undefined : '--allow-site');
+    return flag ?? (builtIn.needsDebug && !allowsDebugging(policy, frameAddress(frame)) ? '--page-access' : undefined);
   }
   const isNamedBy = (pattern: RegExp): boolean => pattern.test(tool.name) || pattern.test(listedName);
   if (policy.denyTools?.some(isNamedBy)) return '--deny-tool';
@@ -136,10 +142,11 @@ export function findBlockingFlag(policy: Policy, target: CallTarget): string | u
 
 /** The command-line flag that keeps agents from using this built-in tool on any site, or undefined if none does. */
 export function findFlagBlockingBuiltIn(policy: Policy, rule: BuiltInRule): string | undefined {
-  const { needs, deniedWith = [] } = rule;
+  const { needs, needsDebug, deniedWith = [] } = rule;
   const isDenied = ({ name }: { name: string }): unknown => policy.denyBuiltIns?.some((pattern) => pattern.test(name));
   if (isDenied(rule) || deniedWith.some(isDenied)) return '--deny-tool';
   if (policy.readOnly && needs === 'act') return '--read-only';
+  if (needsDebug && !policy.debugSites) return '--page-access';
   return !needs || policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
 }
 

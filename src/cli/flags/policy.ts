@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { compileNamePattern, compileUrlPattern } from '../../hub/patterns.js';
-import { CONFIRM_MODES, PAGE_ACCESS_LEVELS, type Policy } from '../../hub/policy.js';
+import { CONFIRM_MODES, PAGE_ACCESS_LEVELS, type Policy, type PolicyOptions } from '../../hub/policy.js';
 import { errorMessage } from '../../util/error-message.js';
 
 /** The parsed flags of `withPolicyFlags`. */
@@ -10,7 +10,7 @@ export interface PolicyFlags {
   allowSite?: string[];
   readOnly?: boolean;
   confirm?: Policy['confirm'];
-  pageAccess?: Policy['pageAccess'];
+  pageAccess?: PolicyOptions['pageAccess'];
   allowUpload?: string[];
 }
 

@@ -6,6 +6,7 @@ import type { FocusEmulation } from './focus-emulation.js';
 import type { FrameManager } from './frame-manager.js';
 import type { LifecycleWatcher } from './lifecycle-watcher.js';
 import type { NetworkManager } from './network-manager.js';
+import type { TabSessions } from './tab-sessions.js';
 
 /** A tab that another has just opened, and that is still paused. */
 export interface PopUp {
@@ -38,6 +39,8 @@ export interface CdpTabHandle {
   /** Its target id, which is also the id of its top frame. */
   id: string;
   session: CdpSession;
+  /** The same object for as long as the tab lives. */
+  sessions: TabSessions;
   connection: CdpConnection;
   /** Absent in a leased tab, where pagewire has one session of the tab and no say over the browser. */
   browser?: BrowserTabs;
@@ -51,6 +54,8 @@ export interface CdpTabHandle {
   isHeadless: boolean;
   isDialogOpen(): boolean;
   describePossibleDialog(): string | undefined;
+  /** Takes a note for agents that belongs to no call. It may be used after the call has ended. */
+  report(note: string): void;
   onPopUp(listener: (popUp: PopUp) => void): () => void;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate(url: URL): Promise<void>;

@@ -22,6 +22,7 @@ import { LifecycleWatcher } from './lifecycle-watcher.js';
 import { navigationFailedError } from './navigation-errors.js';
 import { NetworkManager } from './network-manager.js';
 import type { BrowserTabs, CdpTabHandle, LeasableTab, PopUp } from './tab-handle.js';
+import { type TabSession, TabSessions } from './tab-sessions.js';
 
 /** What a source that serves a tab's tools over CDP adds to the tab. */
 export interface TabInstrumentation extends FrameObserver {
@@ -72,6 +73,7 @@ export class CdpTab implements LeasableTab {
   readonly popUps = createListeners<PopUp>();
   /** Fires when a call that may change the page begins. */
   readonly actionStarts = createListeners();
+  readonly #sessions = new TabSessions();
   readonly #session: CdpSession;
   readonly #options: CdpTabOptions;
   readonly #calls: ActiveCallTracker;
@@ -274,6 +276,7 @@ export class CdpTab implements LeasableTab {
       const handle: CdpTabHandle = {
         id,
         session: this.#session,
+        sessions: this.#sessions,
         connection,
         browser,
         frames,
@@ -285,6 +288,7 @@ export class CdpTab implements LeasableTab {
         isHeadless: Boolean(page.isHeadless),
         isDialogOpen: () => this.#calls.isDialogOpen,
         describePossibleDialog: () => this.#authentication.describePossibleDialog(),
+        report: (note) => this.report(note),
         onPopUp: this.popUps.add,
         navigate: (url) => this.navigate(url, progress.signal),
       };
@@ -300,22 +304,22 @@ export class CdpTab implements LeasableTab {
   }
 
   /** Sets up the tab's own target or an out-of-process frame. No reply is awaited before a new target is resumed. */
-  async #watchTarget(session: CdpSession, frameId: string): Promise<boolean> {
+  async #watchTarget(session: CdpSession, frameId: string, parent?: TabSession): Promise<boolean> {
+    const watched: TabSession = { session, kind: parent ? 'frame' : 'page', targetId: frameId, parent };
     const { connection, page, instrumentation, exceptions, savesDownloads } = this.#options;
     /** The out-of-process frames that the target has already. They are announced before `setAutoAttach` replies. */
     let children: Promise<unknown>[] | undefined = [];
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = connection.createSession(sessionId, session);
       if (targetInfo.type === 'iframe') {
-        const watching = this.#watchTarget(child, targetInfo.targetId);
+        const watching = this.#watchTarget(child, targetInfo.targetId, watched);
         children?.push(watching);
-      } else if (exceptions && page.owned) {
-        exceptions.watch(child);
-        void child.sendMayFail('Runtime.runIfWaitingForDebugger');
-      } else
-        void child
-          .sendMayFail('Runtime.runIfWaitingForDebugger')
-          .then(() => session.sendMayFail('Target.detachFromTarget', { sessionId }));
+        return;
+      }
+      if (page.owned) exceptions?.watch(child);
+      if (targetInfo.type === 'worker')
+        this.#sessions.add({ session: child, kind: 'worker', targetId: targetInfo.targetId, parent: watched });
+      void child.sendMayFail('Runtime.runIfWaitingForDebugger');
     });
     this.lifecycle.watch(session, frameId);
     void session.sendMayFail('Page.enable');
@@ -336,6 +340,7 @@ export class CdpTab implements LeasableTab {
     const framesKnown = this.frames.watch(target);
     this.browserPrompts.addSession(session, framesKnown);
     const isSetUp = instrumentation?.setUpTarget(target) ?? true;
+    this.#sessions.add(watched);
     const childrenAnnounced = session.sendMayFail('Target.setAutoAttach', {
       autoAttach: true,
       waitForDebuggerOnStart: true,

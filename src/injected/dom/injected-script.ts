@@ -3,10 +3,9 @@ import { isPasswordField } from '../password-field.js';
 import { withElement } from './by-id.js';
 import { notesOnUnreadRoots } from './closed-roots.js';
 import { createCollectScript } from './collect-script.js';
-import { isRevealedPassword } from './controls.js';
 import { describeElement } from './describe.js';
 import { editorOfInput } from './editor-parts.js';
-import { documentAndShadowRoots, elementById, focusedElement, isFrameElement } from './elements.js';
+import { elementById, focusedElement, isFrameElement } from './elements.js';
 import { createFieldScript } from './field-script.js';
 import { generateTarget, isSecretField } from './generate-target.js';
 import { createFocusHandle, endTargetUse, forgetLastTarget, isHandleValid } from './handles.js';
@@ -16,6 +15,7 @@ import { locatePoint } from './locate-point.js';
 import { nextAnimationFrame, nextDomChange, remainingAnimationMs } from './motion.js';
 import { createPointerScript } from './pointer-script.js';
 import { queryElements } from './query.js';
+import { createScreenshotScript } from './screenshot-script.js';
 import { keepSnapshot } from './snapshot/latest-snapshot.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
@@ -24,16 +24,8 @@ import { takeSnapshot } from './snapshot/take-snapshot.js';
 /** The longest animation that a snapshot waits for. */
 export const MAX_ANIMATION_MS = 1000;
 
-/** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
-const MAX_MASK_MS = 60_000;
-
 /** Creates the object through which the automation engine reads this document and prepares it for input. */
 export function createInjectedScript(): InjectedScript {
-  const masks: Animation[] = [];
-  /** Hides an element from screenshots. An animation is used because it changes nothing in the DOM. */
-  function mask(element: Element): void {
-    masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
-  }
   return {
     snapshot(links) {
       endTargetUse();
@@ -71,18 +63,7 @@ export function createInjectedScript(): InjectedScript {
     ...createFieldScript(),
     ...createCollectScript(),
     ...createLiveRegionScript(),
-    viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
-    maskFrame: (frame) => mask(frame as Element),
-    maskPasswords() {
-      const fields = documentAndShadowRoots().flatMap((root) =>
-        [...root.querySelectorAll('input, textarea')].filter(isRevealedPassword),
-      );
-      fields.forEach(mask);
-      return fields.length > 0;
-    },
-    unmask() {
-      for (const animation of masks.splice(0)) animation.cancel();
-    },
+    ...createScreenshotScript(),
     nextAnimationFrame,
     nextDomChange,
     remainingAnimationMs: () => remainingAnimationMs(MAX_ANIMATION_MS),

@@ -1,5 +1,5 @@
 import type { DriverFrame } from '../../../core/driver-frame.js';
-import type { CaptureDriver, Rect } from '../../../core/page-driver.js';
+import type { CaptureDriver, Rect } from '../../../core/screenshot.js';
 import type { CdpFrame } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { IsolatedWorld } from './isolated-world.js';

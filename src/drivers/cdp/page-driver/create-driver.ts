@@ -6,11 +6,15 @@ import { readPdf } from '../pdf/read-pdf.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { createCapture } from './capture.js';
 import { listConsoles } from './consoles.js';
+import { createEmulation } from './emulation.js';
+import { createEvaluation } from './evaluation.js';
 import { createEvents } from './events.js';
 import { createInput } from './input.js';
 import { IsolatedWorld } from './isolated-world.js';
+import { createMocks } from './mocks.js';
 import { createInterception, createNavigation } from './navigation.js';
 import { createRawCdp } from './raw.js';
+import { createRequestLog } from './request-log.js';
 
 const DOCUMENT_ELEMENT_OF = 'function () { return (this.ownerDocument ?? this).documentElement; }';
 
@@ -38,6 +42,10 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     events: createEvents(tab),
     interception: createInterception(tab),
     consoles: () => listConsoles(tab),
+    requestLog: createRequestLog(tab, progress),
+    evaluation: createEvaluation(tab, progress),
+    emulation: createEmulation(tab, progress),
+    mocks: createMocks(tab, progress),
     nodes: createNodes(tab),
     raw: createRawCdp(tab, createCdpDriver),
   };

@@ -1,0 +1,3 @@
+export type EmulationDriver = {};
+
+export type EmulationAutomation = {};

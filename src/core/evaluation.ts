@@ -1,0 +1,3 @@
+export type EvaluationDriver = {};
+
+export type EvaluationAutomation = {};

@@ -1,0 +1,3 @@
+export type MocksDriver = {};
+
+export type MocksAutomation = {};

@@ -1,0 +1,3 @@
+export type RequestLogDriver = {};
+
+export type RequestLogAutomation = {};
