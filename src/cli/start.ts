@@ -66,10 +66,10 @@ export function startHost(flags: Flags, more: HostOptions = {}): Host {
 
 /**
  * For a command that has no policy flags, because the user names each call: allows saved tools and the built-in tools
- * of page access, in any browser.
+ * of page access, in any browser. `debug` has every tab's requests recorded, so a command asks for it only if it needs it.
  */
-export function withPageAccessAllowed(flags: Flags): Flags {
-  return { ...flags, pageAccess: 'act' };
+export function withPageAccessAllowed(flags: Flags, needsDebug = false): Flags {
+  return { ...flags, pageAccess: needsDebug ? 'debug' : 'act' };
 }
 
 /** Starts a host, and opens the one page that a command works on. */

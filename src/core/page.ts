@@ -1,4 +1,5 @@
 import type { PageActivity } from './activity.js';
+import type { PagewireError } from './errors.js';
 import type { Frame } from './frame.js';
 import type { PageDriver } from './page-driver.js';
 import type { Progress } from './progress.js';
@@ -24,6 +25,8 @@ export const MAX_REDIRECTS = 20;
 export interface PageCapabilities {
   /** @internal Gives one call a driver for the page. What happens around it, such as a dialog, goes into the call's notes. */
   withDriver?(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome>;
+  /** @internal Why the tab's source rules out scripts, mocks and the list of requests, whatever the policy allows. */
+  debuggingDenial?(): PagewireError | undefined;
   close?(): Promise<void>;
   /** What the page has done since a `performance.now()` time, from memory. Undefined where waiting is of no use. */
   activity?(since: number): PageActivity | undefined;

@@ -1,7 +1,7 @@
 // The one place that decides which sites and schemes an agent may reach. The hub checks an address before it opens a
 // page, and `Progress` carries the same policy down to the drivers and to custom tools.
 
-import { isLoopbackOrigin, originOf } from '../util/origin.js';
+import { isLoopbackOrigin, webOriginOf } from '../util/origin.js';
 import { truncate } from '../util/text.js';
 import { PagewireError } from './errors.js';
 
@@ -13,6 +13,8 @@ export interface UrlPolicy {
   allowSchemes?: readonly string[];
   /** Where requests may be read, scripts run and mocks set: on this machine's own sites, or on all. By default nowhere. */
   debugSites?: 'local' | 'all';
+  /** Each says whether an origin is one of pagewire's own servers. A server adds itself once it knows its port. */
+  ownServers?: { hasOrigin(origin: string): boolean }[];
   /** A further restriction by the page's source. See `narrowSites`. */
   sourceRule?: { allows(url: string): boolean; name: string };
 }
@@ -32,9 +34,35 @@ export function allowsSite({ allowSites, sourceRule }: UrlPolicy, url: string): 
 
 /** Whether an agent may read the requests of a document at this address, run scripts in it, and mock its requests. */
 export function allowsDebugging(policy: UrlPolicy, url: string): boolean {
-  const origin = originOf(url);
-  if (!/^https?:/.test(origin) || !allowsSite(policy, url)) return false;
-  return policy.debugSites === 'all' || (policy.debugSites === 'local' && isLoopbackOrigin(origin));
+  return findDebuggingBlock(policy, url) === undefined;
+}
+
+/** The `denied` error that says why `allowsDebugging` is false for an address, or undefined if it is true. */
+export function debuggingDenial(policy: UrlPolicy, url: string): PagewireError | undefined {
+  const block = findDebuggingBlock(policy, url);
+  if (!block) return undefined;
+  const origin = webOriginOf(url);
+  if (block === 'site') return urlNotAllowedError(url, policy);
+  const reasons = {
+    scheme: 'work only in a page from an http or https server, whatever the flags',
+    'own-server': `never work in pagewire's own pages, which ${origin} serves`,
+    level: policy.debugSites
+      ? `work by default only on this machine's own sites. For ${origin}, the user can allow them with --page-access debug`
+      : 'are off. The user can allow them with --page-access debug',
+  };
+  return new PagewireError('denied', `Scripts, mocks and the list of requests ${reasons[block]}.`);
+}
+
+/**
+ * No flag opens the first two. A script in a file could read other files, and one in the browser's own pages its
+ * passwords. One in any page of pagewire's server could read the inspector's token, and approve calls with it.
+ */
+function findDebuggingBlock(policy: UrlPolicy, url: string): 'scheme' | 'own-server' | 'site' | 'level' | undefined {
+  const origin = webOriginOf(url);
+  if (!origin) return 'scheme';
+  if (policy.ownServers?.some((server) => server.hasOrigin(origin))) return 'own-server';
+  if (!allowsSite(policy, url)) return 'site';
+  return policy.debugSites === 'all' || (policy.debugSites && isLoopbackOrigin(origin)) ? undefined : 'level';
 }
 
 /** Whether any site is ruled out. If none is, navigations need not be intercepted. */

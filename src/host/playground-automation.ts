@@ -1,3 +1,4 @@
+import { PagewireError } from '../core/errors.js';
 import type { Page, PageCapabilities, PageRegistrar } from '../core/page.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
 import type { CdpConnection, CdpSession } from '../drivers/cdp/connection.js';
@@ -6,6 +7,9 @@ import { SiteAutomation } from '../sources/playground/site-automation.js';
 import type { RelayTab } from '../sources/relay/tab.js';
 import { withTimeout } from '../util/timeout.js';
 import type { PlaygroundBrowser } from './playground-browser.js';
+
+const NO_DEBUGGING =
+  "Scripts, mocks and the list of requests don't work in a playground tab, whose sites share an origin with pagewire's own page. Send a request with playground_request, and read errors with webmcp_read_console.";
 
 /** Lets agents read and act in a playground tab: over CDP if pagewire launched its browser, and else only read. */
 export function addSiteAutomation(
@@ -32,6 +36,7 @@ export function addSiteAutomation(
   const { activity } = page;
   Object.assign(page, {
     withDriver: (progress, work) => automation.withDriver(progress, work),
+    debuggingDenial: () => new PagewireError('unavailable', NO_DEBUGGING),
     activity(since) {
       const [signals, traffic] = [activity?.(since), automation.traffic(since)];
       return signals && { ...signals, traffic };

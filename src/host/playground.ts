@@ -40,7 +40,7 @@ export function oneTimePlaygroundLink(port: number, siteId?: string): string {
 /** Adds the playground's tools to the hub. Without a `server`, the relay listens or joins another playground. */
 export async function addPlayground(hostContext: HostContext, server?: HttpServer): Promise<Playground> {
   const {
-    hub: { registry },
+    hub: { registry, policy },
     options,
     warn,
     onClose,
@@ -75,6 +75,8 @@ export async function addPlayground(hostContext: HostContext, server?: HttpServe
   });
   onClose(relay.close);
   const { port } = relay;
+  // A playground tab keeps the token of its server, which may be another pagewire's.
+  policy.ownServers?.push({ hasOrigin: (origin) => loopbackOrigins(port).includes(origin) });
   const base = `http://127.0.0.1:${port}`;
   if (!isHost && !(await fetch(`${base}${PLAYGROUND_PATH}/index.html`)).ok) throw new PortTakenError(port);
   if (!isHost) warn(`Sharing the playground that runs on port ${port}. For one of its own, choose another --port.`);

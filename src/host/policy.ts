@@ -23,6 +23,7 @@ export function withPolicyDefaults(policy: Policy, options: HostOptions): Policy
     pageAccess: policy.pageAccess ?? (actsByDefault ? 'act' : 'none'),
     // A script can send a request to any site, which --allow-site is meant to prevent.
     debugSites: policy.debugSites ?? (actsByDefault && !policy.allowSites?.length ? 'local' : undefined),
+    ownServers: [],
     uploadFolders: policy.uploadFolders?.map(readUploadFolder),
   };
 }

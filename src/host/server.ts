@@ -40,6 +40,7 @@ export async function startServer(
   });
   if (!server) return undefined;
   onClose(server.close);
+  hub.policy.ownServers?.push(server.hosts);
 
   const personToken = randomToken();
   // The playground's own page is at the root.

@@ -14,7 +14,7 @@ export interface BuiltInRule {
   name: string;
   /** Without it, only --deny-tool applies to the tool, and its calls skip approval, the time limit and the log. */
   needs?: PageAccessNeed;
-  /** It also needs --page-access debug, which by default holds on this machine's own sites. */
+  /** It also needs --page-access debug, and works only in a tab whose address `allowsDebugging`. */
   needsDebug?: boolean;
   /** Other built-in tools whose work this one can do, so that denying one of them denies this one too. */
   deniedWith?: readonly { name: string }[];

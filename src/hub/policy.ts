@@ -1,7 +1,7 @@
 import { PagewireError } from '../core/errors.js';
 import { frameAddress } from '../core/frame.js';
 import { isConsequential, type Tool } from '../core/tool.js';
-import { allowsDebugging, allowsSite, type UrlPolicy } from '../core/url-policy.js';
+import { allowsSite, type UrlPolicy } from '../core/url-policy.js';
 import { isLoopbackOrigin } from '../util/origin.js';
 import { callDeniedError } from './approvals.js';
 import type { BuiltInRule } from './built-in-rule.js';
@@ -13,6 +13,9 @@ export const CONFIRM_MODES = ['never', 'consequential', 'always'] as const;
 
 /** The values of --page-access, from the least to the most that it allows. */
 export const PAGE_ACCESS_LEVELS = ['none', 'read', 'act', 'debug'] as const;
+
+/** What `findBlockingFlag` gives for a tool that needs a level of page access which no site has. */
+export const DEBUG_FLAG = '--page-access debug';
 
 /** The prefix of every built-in tool's name. No page's tool is listed under such a name. */
 export const BUILT_IN_PREFIX = 'webmcp_';
@@ -34,7 +37,11 @@ export interface PolicyOptions {
   submitForms?: boolean;
   /** Lists tools with the `debugging` hint on every site, and not only on this machine's. */
   debuggingTools?: boolean;
-  /** Whether agents may read pages, and act on them. By default `act` in a throw-away browser with no rule on tools, and else `none`. */
+  /**
+   * Whether agents may `read` pages, also `act` on them, or also `debug` them: read their requests, run scripts and set
+   * mocks. In a throw-away browser with no rule on tools the default is `act`, and without `allowSites` it is `debug` on
+   * this machine's own sites. Otherwise it is `none`.
+   */
   pageAccess?: (typeof PAGE_ACCESS_LEVELS)[number];
   /** The folders whose files an agent may give to a page. */
   uploadFolders?: readonly string[];
@@ -114,7 +121,8 @@ export function isBuiltInPattern(typed: string): boolean {
 
 /** The `denied` error for a call that this command-line flag rules out. */
 export function policyDeniedError(flag: string): PagewireError {
-  if (flag === '--page-access') return callDeniedError('the user has not allowed it with --page-access');
+  if (flag === '--page-access' || flag === DEBUG_FLAG)
+    return callDeniedError(`the user has not allowed it with ${flag}`);
   return callDeniedError(`the user has ruled it out with ${flag}`);
 }
 
@@ -129,8 +137,7 @@ export function findBlockingFlag(policy: Policy, target: CallTarget): string | u
   if (siteTool?.kind === 'saved' && policy.pageAccess !== 'act') return '--page-access';
   if (builtIn) {
     const isSiteAllowed = (page.kind === 'built-in' && !frame.url) || allowsSite(policy, frameAddress(frame));
-    const flag = findFlagBlockingBuiltIn(policy, builtIn) ?? (isSiteAllowed ? undefined : '--allow-site');
-    return flag ?? (builtIn.needsDebug && !allowsDebugging(policy, frameAddress(frame)) ? '--page-access' : undefined);
+    return findFlagBlockingBuiltIn(policy, builtIn) ?? (isSiteAllowed ? undefined : '--allow-site');
   }
   const isNamedBy = (pattern: RegExp): boolean => pattern.test(tool.name) || pattern.test(listedName);
   if (policy.denyTools?.some(isNamedBy)) return '--deny-tool';
@@ -146,7 +153,7 @@ export function findFlagBlockingBuiltIn(policy: Policy, rule: BuiltInRule): stri
   const isDenied = ({ name }: { name: string }): unknown => policy.denyBuiltIns?.some((pattern) => pattern.test(name));
   if (isDenied(rule) || deniedWith.some(isDenied)) return '--deny-tool';
   if (policy.readOnly && needs === 'act') return '--read-only';
-  if (needsDebug && !policy.debugSites) return '--page-access';
+  if (needsDebug && !policy.debugSites) return DEBUG_FLAG;
   return !needs || policy.pageAccess === 'act' || policy.pageAccess === needs ? undefined : '--page-access';
 }
 

@@ -7,6 +7,7 @@ import type { Outcome } from '../core/tool.js';
 import { callDeniedError, staleApprovalError } from '../hub/approvals.js';
 import type { PageAccessNeed } from '../hub/built-in-rule.js';
 import { findDefaultPage } from '../hub/clients/tab-routing.js';
+import { tabDebuggingDenial } from '../hub/debugging.js';
 import type { Hub, ToolDefinition, ToolRequest } from '../hub/hub.js';
 import type { CallTarget, RegisteredTool } from '../hub/page-registry.js';
 import { findFlagBlockingBuiltIn, needsConsent, policyDeniedError } from '../hub/policy.js';
@@ -121,17 +122,23 @@ function prepareBuiltInTabCall(
   const target = builtInTarget(definition, page, registry.topFrame(page) ?? frameAt(page.url));
   const document = registry.documentOf(page);
   const { isCurrent = () => registry.has(page) && registry.documentOf(page) === document } = spec;
+  function assertDebuggable(): void {
+    const denial = definition.needsDebug && tabDebuggingDenial(hub, page);
+    if (denial) throw denial;
+  }
   const tied: TabToolSpec<JsonObject> = {
     ...spec,
     isCurrent,
     check(_, context) {
       assertAvailable(hub, definition);
       if (!page.withDriver) throw noPageAccessError(page);
+      assertDebuggable();
       spec.check?.(input, context);
       session.selectPage(page);
     },
     recheck(context) {
       if (needsConsent(hub.policy.confirm, target.tool) && !isCurrent(context)) throw staleApprovalError(target);
+      assertDebuggable();
       spec.recheck?.(context);
     },
   };

@@ -10,6 +10,7 @@ import type { Hub } from '../../hub/hub.js';
 import type { PreparedCall } from '../../hub/prepared-call.js';
 import { builtInsOf, resolveCall } from '../../hub/resolve-call.js';
 import { actTool } from '../../tools/built-in/act.js';
+import { BUILT_IN_TOOLS } from '../../tools/built-in/index.js';
 import { errorMessage } from '../../util/error-message.js';
 import { InexactNumberError, type JsonObject, parseExactJson } from '../../util/json.js';
 import { formatCsv } from '../csv.js';
@@ -31,7 +32,7 @@ export async function call(url: string, name: string, json: string | undefined, 
   const approve = process.stdin.isTTY ? askInTerminal : undefined;
   const { hub, session, page } = await openOnePage(
     url,
-    withPageAccessAllowed(flags),
+    withPageAccessAllowed(flags, BUILT_IN_TOOLS.find((each) => each.name === name)?.needsDebug),
     {},
     { approve, preferences: { wantsRows: true } },
   );

@@ -34,7 +34,7 @@ export function withPolicyFlags(command: Command, confirm: Policy['confirm'] = '
     .optionsGroup('Pages without tools:')
     .option(
       '--page-access <level>',
-      'let agents read pages, or also click and type: none, read, act (default: act in a throw-away browser with no rule on tools, else none)',
+      "none; read pages; act: also click and type; debug: also see requests, run scripts and set mocks (default: in a throw-away browser with no rule on tools act, and debug on this machine's own sites unless --allow-site is given; else none)",
       parseChoice(PAGE_ACCESS_LEVELS),
     )
     .option('--allow-upload <dir>', 'let agents give pages the files in this folder; repeatable', collectRepeated)

@@ -21,7 +21,7 @@ const TAB_ANSWERS: RestOperation['answers'] = {
 /** `POST /webmcp/pages/{tab_id}/<path>` for each tool that works in a tab, and `POST /webmcp/<path>` for the others. */
 export function builtInOperations(hub: Hub): RestOperation[] {
   return builtInsOf(hub, 'rest').map((definition) => {
-    const { name, description, inputSchema, needs, route = defaultRoute(definition) } = definition;
+    const { name, description, inputSchema, needs, needsDebug, route = defaultRoute(definition) } = definition;
     const isInTab = definition.scope === 'tab';
     const { page: _, ...withoutPage } = inputSchema.properties ?? {};
     return {
@@ -29,7 +29,7 @@ export function builtInOperations(hub: Hub): RestOperation[] {
       method: 'post',
       path: isInTab ? `/webmcp/pages/{tab_id}/${route.path}` : `/webmcp/${route.path}`,
       tool: { name },
-      summary: needs ? `${description} Needs --page-access ${needs}.` : description,
+      summary: needs ? `${description} Needs --page-access ${needsDebug ? 'debug' : needs}.` : description,
       body: isInTab ? { ...inputSchema, properties: withoutPage } : inputSchema,
       answers: {
         200: [`The call ended. The output is what ${name} answers, and a failed step is an error.`, InvocationResult],
