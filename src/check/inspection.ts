@@ -40,12 +40,29 @@ export const PAGE_VIEW_TOOLS = {
 /** An action of the inspector's Page view, such as taking a screenshot. */
 export type PageViewAction = keyof typeof PAGE_VIEW_TOOLS;
 
+/** The built-in tools that the Page view offers with a form for their input, as the Tools view does a page's tools. */
+export const PAGE_VIEW_FORM_TOOLS = [
+  'webmcp_read_network',
+  'webmcp_evaluate',
+  'webmcp_emulate',
+  'webmcp_mock',
+] as const;
+/** The name of one of `PAGE_VIEW_FORM_TOOLS`. */
+export type FormToolName = (typeof PAGE_VIEW_FORM_TOOLS)[number];
+
+/** One of `PAGE_VIEW_FORM_TOOLS`, without the argument `page`. */
+export interface FormTool extends Pick<Tool, 'title' | 'description' | 'inputSchema'> {
+  name: FormToolName;
+}
+
 /** What the inspector's Page view can do with a tab. */
 export interface PageAccessState {
   /** Whether the tab is connected in a way that supports automation. */
   isConnected: boolean;
   /** The flag that keeps each tool from agents. */
   hiddenBy: Partial<Record<PageViewAction, string>>;
+  /** Why each of `PAGE_VIEW_FORM_TOOLS` can't be called in this tab, for those that can't. */
+  refusals: Partial<Record<FormToolName, string>>;
   /** When the tab was first seen with its present document and address, by the server's clock. */
   arrivedAt: number;
 }
@@ -75,6 +92,7 @@ export interface Inspection {
   calls: CallRecord[];
   stats: ToolStats[];
   consents: PendingApproval[];
+  formTools: FormTool[];
 }
 
 /** The options of `watchInspection`. */
@@ -83,6 +101,7 @@ export interface InspectionOptions {
   isPerson?: boolean;
   /** Passed in, so that the inspector's bundle for pages contains no automation code. */
   accessOf?(page: Page): PageAccessState | undefined;
+  formTools?: FormTool[];
 }
 
 /** The abort signal and approval callback of a call that the inspector makes. */
@@ -95,7 +114,7 @@ export type InspectorCallOptions = Pick<CallOptions, 'signal' | 'approve'>;
 export function watchInspection(
   hub: Hub,
   send: (update: Partial<Inspection>) => unknown,
-  { isPerson, accessOf }: InspectionOptions = {},
+  { isPerson, accessOf, formTools = [] }: InspectionOptions = {},
 ): () => void {
   const log = ensureCallLog(hub);
   const consents = isPerson ? hub.consents : undefined;
@@ -105,6 +124,7 @@ export function watchInspection(
     calls: (): CallRecord[] => log.calls().filter((call) => !sentCalls.has(call) && sentCalls.add(call)),
     stats: (): ToolStats[] => log.stats(),
     consents: (): PendingApproval[] => consents?.pending() ?? [],
+    formTools: (): FormTool[] => formTools,
   };
   const stale = new Set(Object.keys(readers) as (keyof Inspection)[]);
   const updates = createThrottledTask(() => {

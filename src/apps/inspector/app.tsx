@@ -14,7 +14,7 @@ import { useConsentSlots } from './use-consent-slots.js';
 import { useInspection } from './use-inspection.js';
 
 /** The props of the inspector's Page view, which shows a tab as an agent sees it. */
-export interface PageViewProps extends Pick<Inspection, 'pages' | 'calls'> {
+export interface PageViewProps extends Pick<Inspection, 'pages' | 'calls' | 'formTools'> {
   server: NonNullable<InspectorBackend['server']>;
   /** The view stays mounted while another is shown, so that it remembers the chosen page. */
   isShown: boolean;
@@ -39,7 +39,7 @@ const CONNECTION_LABELS: Record<ConnectionState, string> = {
 
 /** The inspector's root component: its header, pending approvals and views. */
 export function InspectorApp({ backend, served }: { backend: InspectorBackend; served?: ServerOnlyParts }): VNode {
-  const { pages, calls, stats, consents, connection } = useInspection(backend);
+  const { pages, calls, stats, consents, formTools, connection } = useInspection(backend);
   const [shown, setShown] = useState('Tools');
   const [problem, setProblem] = useState('');
   const [filter, setFilter] = useState(NO_FILTER);
@@ -98,7 +98,13 @@ export function InspectorApp({ backend, served }: { backend: InspectorBackend; s
           <ToolsView pages={pages} backend={backend} report={report} />
         </div>
         {served && server && (
-          <served.PagePicker pages={pages} calls={calls} server={server} isShown={!isLocked && shown === 'Page'} />
+          <served.PagePicker
+            pages={pages}
+            calls={calls}
+            formTools={formTools}
+            server={server}
+            isShown={!isLocked && shown === 'Page'}
+          />
         )}
         {!isLocked && shown !== 'Tools' && shown !== 'Page' && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it

@@ -1,4 +1,4 @@
-import type { Inspection, PageViewAction, PageViewAnswer } from '../../check/inspection.js';
+import type { FormToolName, Inspection, PageViewAction, PageViewAnswer } from '../../check/inspection.js';
 import type { ToolResult } from '../../hub/content.js';
 import type { JsonObject } from '../../util/json.js';
 
@@ -21,6 +21,10 @@ export interface InspectorBackend {
       request: { use: PageViewAction; page: number; offset?: number },
       signal?: AbortSignal,
     ): Promise<PageViewAnswer>;
+    callFormTool(
+      request: { name: FormToolName; page: number; input: JsonObject },
+      signal: AbortSignal,
+    ): Promise<ToolResult>;
     answer(id: string, allow: boolean): Promise<unknown>;
   };
 }

@@ -80,6 +80,7 @@ export function createServerBackend(): InspectorBackend {
       open: (url) => request('POST', '/webmcp/pages', { url }),
       close: (pageId) => request('DELETE', `/webmcp/pages/${pageId}`),
       access: async (body, signal) => (await request('POST', '/inspector/access', body, signal)).json(),
+      callFormTool: async (body, signal) => (await request('POST', '/inspector/form-calls', body, signal)).json(),
       answer: (id, allow) => request('POST', '/inspector/answers', { id, allow }),
     },
   };

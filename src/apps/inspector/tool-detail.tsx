@@ -1,15 +1,12 @@
 /** @jsxImportSource preact */
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Finding } from '../../check/finding.js';
 import type { InspectedTool } from '../../check/inspection.js';
 import type { Annotations, RegistrationMethod } from '../../core/tool.js';
-import { type ToolResult, toErrorResult, toToolResult } from '../../hub/content.js';
-import type { JsonObject } from '../../util/json.js';
 import type { InspectorBackend } from './backend.js';
+import { CallForm } from './call-form.js';
 import { FindingList } from './findings.js';
-import { SchemaForm } from './form/schema-form.js';
-import { ResultView } from './result.js';
 import { TextBox } from './text-box.js';
 
 interface ToolDetailProps {
@@ -43,38 +40,13 @@ const HINT_LABELS: Record<keyof Annotations, string> = {
 /** One tool in the inspector: its definition and findings, a form to call it, and the result. */
 export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps): VNode {
   const { ref, listedName, tool, hiddenBy, siteTool } = view;
-  const [running, setRunning] = useState<AbortController>();
-  const [result, setResult] = useState<ToolResult>();
   const heading = useRef<HTMLHeadingElement>(null);
   // Spares a keyboard user from tabbing past every other tool, and scrolls the form into view on a phone.
   useEffect(() => heading.current?.focus(), []);
-  const output = useRef<HTMLDivElement>(null);
-  /** The result is not scrolled into view if the person has typed since the call began. */
-  const hasTyped = useRef(false);
-  const reveal = (): void => void (result && !hasTyped.current && output.current?.scrollIntoView({ block: 'nearest' }));
-  useLayoutEffect(reveal, [result]);
-
-  async function call(input: JsonObject): Promise<void> {
-    if (running || isGone) return;
-    hasTyped.current = false;
-    const stop = new AbortController();
-    setRunning(stop);
-    setResult(undefined);
-    const failure = (cause: unknown): ToolResult =>
-      stop.signal.aborted ? toToolResult({ status: 'canceled' }) : toErrorResult(cause);
-    setResult(await backend.call(ref, input, stop.signal).catch(failure));
-    setRunning(undefined);
-  }
 
   const hints = Object.entries(HINT_LABELS).filter(([hint]) => tool.annotations?.[hint as keyof Annotations]);
   return (
-    <section
-      class="detail"
-      aria-label="Tool"
-      onInput={() => {
-        hasTyped.current = true;
-      }}
-    >
+    <section class="detail" aria-label="Tool">
       <div class="heading">
         <h2 ref={heading} tabIndex={-1}>
           <code>{tool.name}</code>
@@ -95,21 +67,11 @@ export function ToolDetail({ view, isGone, findings, backend }: ToolDetailProps)
       {hiddenBy && <p class="problem">Kept from agents by {hiddenBy}.</p>}
       {isGone && <p class="problem">The page no longer offers this tool.</p>}
       <FindingList findings={findings} />
-      <SchemaForm schema={tool.inputSchema} onSubmit={call}>
-        <button type="submit" class="primary" disabled={isGone} aria-busy={Boolean(running)}>
-          Call
-        </button>
-        {!running && <span class="muted shortcut">or Ctrl+Enter</span>}
-        {running && (
-          <button type="button" onClick={() => running.abort()}>
-            Cancel
-          </button>
-        )}
-      </SchemaForm>
-      {/* An image has its height only once it has loaded. */}
-      <div ref={output} class="output" aria-live="polite" onLoadCapture={reveal}>
-        {result && <ResultView result={result} />}
-      </div>
+      <CallForm
+        schema={tool.inputSchema}
+        isDisabled={isGone}
+        send={(input, signal) => backend.call(ref, input, signal)}
+      />
       <details>
         <summary>Definition</summary>
         <TextBox text={JSON.stringify(tool, null, 2)} />

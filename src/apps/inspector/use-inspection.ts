@@ -3,7 +3,7 @@ import type { Inspection } from '../../check/inspection.js';
 import { MAX_LOGGED_CALLS } from '../../hub/call-log.js';
 import type { ConnectionState, InspectorBackend } from './backend.js';
 
-const NOTHING: Inspection = { pages: [], calls: [], stats: [], consents: [] };
+const NOTHING: Inspection = { pages: [], calls: [], stats: [], consents: [], formTools: [] };
 
 /** Subscribes a component to the backend, and returns all that the inspector shows with the connection's state. */
 export function useInspection(backend: InspectorBackend): Inspection & { connection: ConnectionState } {

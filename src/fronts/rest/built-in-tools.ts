@@ -23,14 +23,13 @@ export function builtInOperations(hub: Hub): RestOperation[] {
   return builtInsOf(hub, 'rest').map((definition) => {
     const { name, description, inputSchema, needs, needsDebug, route = defaultRoute(definition) } = definition;
     const isInTab = definition.scope === 'tab';
-    const { page: _, ...withoutPage } = inputSchema.properties ?? {};
     return {
       id: route.id,
       method: 'post',
       path: isInTab ? `/webmcp/pages/{tab_id}/${route.path}` : `/webmcp/${route.path}`,
       tool: { name },
       summary: needs ? `${description} Needs --page-access ${needsDebug ? 'debug' : needs}.` : description,
-      body: isInTab ? { ...inputSchema, properties: withoutPage } : inputSchema,
+      body: isInTab ? schemaWithoutPage(definition) : inputSchema,
       answers: {
         200: [`The call ended. The output is what ${name} answers, and a failed step is an error.`, InvocationResult],
         403: ['The Host or the Origin is not allowed, or policy or a person refused the call.', Problem],
@@ -50,6 +49,12 @@ export function builtInOperations(hub: Hub): RestOperation[] {
       },
     };
   });
+}
+
+/** The input schema of a tool that works in a tab, for a route that names the tab apart from the arguments. */
+export function schemaWithoutPage({ inputSchema }: ToolDefinition): ToolDefinition['inputSchema'] {
+  const { page: _, ...properties } = inputSchema.properties ?? {};
+  return { ...inputSchema, properties };
 }
 
 /** `webmcp_page_title` gets the operation id `pageTitle` and the path `page-title`. */

@@ -5,7 +5,10 @@ import * as z from 'zod';
 import {
   callFromInspector,
   callToolByRef,
+  type FormTool,
+  type FormToolName,
   type InspectorCallOptions,
+  PAGE_VIEW_FORM_TOOLS,
   PAGE_VIEW_TOOLS,
   type PageAccessState,
   type PageViewAction,
@@ -20,11 +23,13 @@ import { streamEvents } from '../../http/event-stream.js';
 import { hasToken } from '../../http/guards.js';
 import { readJsonBody } from '../../http/json-body.js';
 import type { HttpServer } from '../../http/server.js';
+import { tabDebuggingDenial } from '../../hub/debugging.js';
 import type { Hub } from '../../hub/hub.js';
 import type { ApprovalHandler } from '../../hub/permissions.js';
-import { findFlagBlockingBuiltIn } from '../../hub/policy.js';
+import { DEBUG_FLAG, findFlagBlockingBuiltIn } from '../../hub/policy.js';
 import { builtInNamed } from '../../hub/resolve-call.js';
 import { packageFilePath } from '../../util/node/package-file.js';
+import { schemaWithoutPage } from './built-in-tools.js';
 
 /** What `mountInspector` needs to serve the inspector. */
 export interface InspectorOptions {
@@ -54,6 +59,7 @@ const PageAccessRequest = z.object({
   page: z.int(),
   offset: z.int().optional(),
 });
+const FormCallRequest = z.object({ name: z.enum(PAGE_VIEW_FORM_TOOLS), page: z.int(), input: z.unknown() });
 const Answer = z.object({ id: z.string(), allow: z.boolean() });
 
 const arrivals = new WeakMap<Page, { top: Frame | undefined; url: string; at: number }>();
@@ -94,6 +100,7 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
       watchInspection(hub, (update) => send('update', JSON.stringify(update)), {
         isPerson: isPerson(context),
         accessOf: (page) => accessOf(hub, page),
+        formTools: PAGE_VIEW_FORM_TOOLS.map((name) => describeFormTool(hub, name)),
       }),
     ),
   );
@@ -104,6 +111,14 @@ export function mountInspector({ app }: HttpServer, options: InspectorOptions): 
   app.post('/inspector/access', access, async (context) =>
     context.json(await tryAccess(hub, await readJsonBody(context, PageAccessRequest), optionsOf(context))),
   );
+  app.post('/inspector/form-calls', access, async (context) => {
+    const { name, page, input } = await readJsonBody(context, FormCallRequest);
+    return context.json(
+      await callFromInspector(hub, name, input, optionsOf(context), (session) =>
+        builtInNamed(hub, name).prepare({ hub, session, input, page }),
+      ),
+    );
+  });
   app.post('/inspector/answers', access, async (context) => {
     if (!isPerson(context)) throw new PagewireError('denied', "Only the inspector's own link can answer for a person.");
     const { id, allow } = await readJsonBody(context, Answer);
@@ -143,8 +158,27 @@ function accessOf(hub: Hub, page: Page): PageAccessState | undefined {
   return {
     isConnected: Boolean(page.withDriver),
     hiddenBy: Object.fromEntries(rules),
+    refusals: Object.fromEntries(PAGE_VIEW_FORM_TOOLS.map((name) => [name, refusalOf(hub, page, name)])),
     arrivedAt: arrivalTimeOf(hub, page),
   };
+}
+
+function describeFormTool(hub: Hub, name: FormToolName): FormTool {
+  const definition = builtInNamed(hub, name);
+  return {
+    name,
+    title: definition.title,
+    description: definition.description,
+    inputSchema: schemaWithoutPage(definition),
+  };
+}
+
+function refusalOf(hub: Hub, page: Page, name: FormToolName): string | undefined {
+  const definition = builtInNamed(hub, name);
+  const flag = findFlagBlockingBuiltIn(hub.policy, definition);
+  if (flag === DEBUG_FLAG) return `Start pagewire with ${flag} to allow this tool.`;
+  if (flag) return `This tool is withheld by ${flag}, from agents and from the inspector.`;
+  return definition.needsDebug ? tabDebuggingDenial(hub, page)?.message : undefined;
 }
 
 /** When the tab was first seen with its present document and address. */

@@ -6,19 +6,20 @@ import type { PageViewProps } from '../app.js';
 import { CallButton } from '../button.js';
 import { TIME_FORMAT } from '../log-parts.js';
 import { resultTexts } from './answers.js';
+import { FormTools } from './form-tools.js';
 import { ConsolePane, ReadingPane, ScreenshotPane } from './panes.js';
 import { describeChangeSince } from './staleness.js';
 import { PANES, usePanes } from './use-panes.js';
 import { NotConnectedNotice, WithheldNotice } from './withheld.js';
 
-interface PageDetailProps extends Pick<PageViewProps, 'calls' | 'server'> {
+interface PageDetailProps extends Pick<PageViewProps, 'calls' | 'formTools' | 'server'> {
   page: InspectedPage;
   access: PageAccessState;
   takesFocus?: boolean;
 }
 
 /** One tab in the inspector's Page view: its screenshot, console and snapshot, with buttons to refresh and reload. */
-export function PageDetail({ page, access, calls, server, takesFocus }: PageDetailProps): VNode {
+export function PageDetail({ page, access, calls, formTools, server, takesFocus }: PageDetailProps): VNode {
   const { isConnected, hiddenBy } = access;
   const panes = usePanes(server, page.id, access);
   const heading = useRef<HTMLHeadingElement>(null);
@@ -88,6 +89,9 @@ export function PageDetail({ page, access, calls, server, takesFocus }: PageDeta
         </div>
       )}
       {notes.size > 0 && <p class="notes muted">Agents are also told: {[...notes].join('\n')}</p>}
+      {isConnected && !ruleForAll && (
+        <FormTools tools={formTools} page={page.id} refusals={access.refusals} server={server} />
+      )}
     </section>
   );
 }

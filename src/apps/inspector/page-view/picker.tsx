@@ -6,7 +6,7 @@ import { PAGE_KIND_LABELS } from '../tools.js';
 import { PageDetail } from './detail.js';
 
 /** The inspector's Page view: the list of open tabs, and the details of the chosen one. */
-export function PagePicker({ pages, calls, server, isShown }: PageViewProps): VNode | null {
+export function PagePicker({ pages, calls, formTools, server, isShown }: PageViewProps): VNode | null {
   const [chosen, choose] = useState<{ id: number; isByHand?: boolean }>();
   const tabs = pages.filter(({ access }) => access);
   const page = tabs.find(({ id }) => id === chosen?.id);
@@ -40,6 +40,7 @@ export function PagePicker({ pages, calls, server, isShown }: PageViewProps): VN
             page={page}
             access={page.access}
             calls={calls}
+            formTools={formTools}
             server={server}
             takesFocus={chosen?.isByHand}
           />

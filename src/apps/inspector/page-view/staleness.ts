@@ -2,6 +2,8 @@ import { PAGE_VIEW_TOOLS, type PageAccessState } from '../../../check/inspection
 import { type CallRecord, REFUSED_STATES } from '../../../hub/call-log.js';
 import { PANES } from './use-panes.js';
 
+const READING_TOOLS: string[] = [...PANES.map((pane) => PAGE_VIEW_TOOLS[pane]), 'webmcp_read_network'];
+
 /**
  * A sentence on why the Page view's content from `askedAt` may be out of date, if it may be. `calls` are those of the
  * same tab.
@@ -17,7 +19,7 @@ export function describeChangeSince(
 }
 
 function mayHaveChangedPage({ tool, outcome }: CallRecord): boolean {
-  return !['running', ...REFUSED_STATES].includes(outcome) && !PANES.some((pane) => PAGE_VIEW_TOOLS[pane] === tool);
+  return !['running', ...REFUSED_STATES].includes(outcome) && !READING_TOOLS.includes(tool);
 }
 
 function endOf({ started_at, duration_ms = 0 }: CallRecord): number {
