@@ -28,6 +28,8 @@ export interface CallPermissions {
   maySubmitForm?: boolean;
   /** It may change the page through a driver, which then keeps the tab awake and watches its requests. */
   mayAct: boolean;
+  /** Whether the call is of a tool that needs --page-access debug. */
+  mayDebug?: boolean;
   /** Asks the person to answer a dialog that the call opened. Absent where nobody can be asked. */
   confirm?(dialog: Dialog): Promise<Answer>;
   /** Gives the text for a `prompt()` that the call opened, or nothing for Cancel. Only a call that runs steps has it. */

@@ -10,10 +10,18 @@ import { openWireSession, type WireSession } from './session.js';
 /** How long a list or a call waits for the extension to connect, after pagewire has started or the link has broken. */
 export const MAX_EXTENSION_WAIT_MS = 3000;
 
-/** What the user has set in the extension: the allowed sites, the pause switch and the page access level. */
+/** What the user has set in the extension: the allowed sites, the two switches and the page access level. */
 export interface ExtensionSettings extends Pick<Pairing, 'pageAccess'> {
   sites: string[];
   isPaused: boolean;
+  /** The switch for what `--page-access debug` adds. It counts as off where the level is `none`. */
+  mayDebug: boolean;
+}
+
+/** What a call does with a tab's debugger besides reading the page. */
+export interface DebuggerUse {
+  acts: boolean;
+  debugs: boolean;
 }
 
 /** A tab on an allowed site, as the browser's `tabs` API reports it to the extension. */
@@ -72,7 +80,7 @@ export interface ExtensionServices {
    * Leases the tab's debugger to this agent until `giveBack`. The channel stays open until another agent takes the
    * debugger.
    */
-  borrow(tabId: number, acts: boolean): Promise<{ channel: number; targetId: string }>;
+  borrow(tabId: number, use: DebuggerUse): Promise<{ channel: number; targetId: string }>;
   giveBack(tabId: number, status: Outcome['status']): Promise<void>;
 }
 
@@ -86,6 +94,15 @@ export type MessageToExtension =
 export function siteNotSharedError(site: string): PagewireError {
   const fix = 'Ask them to open it, and to press "Allow this site" in the extension\'s popup';
   return new PagewireError('denied', `${site} is not among the sites that the person has allowed. ${fix}.`);
+}
+
+/** The label of the popup's switch for `mayDebug`. */
+export const DEBUG_SWITCH_LABEL = 'Let agents debug allowed sites';
+
+/** The error for a call that needs the popup's switch for debugging, while that is off. */
+export function debuggingOffError(): PagewireError {
+  const fix = `Ask the person to switch on "${DEBUG_SWITCH_LABEL}" in its popup`;
+  return new PagewireError('denied', `Scripts, mocks and the list of requests are off in the extension. ${fix}.`);
 }
 
 /** The error for a request that was refused because the user has paused the extension. */

@@ -9,7 +9,7 @@ import type { JsonObject } from '../util/json.js';
  * The version of the extension link. Raise it when an older release would misread the link, and whenever `WIRE_VERSION`
  * is raised. The format of the two handshake messages never changes.
  */
-export const LINK_VERSION = 2;
+export const LINK_VERSION = 3;
 
 /** The WebSocket path on which the extension connects to one pagewire process. */
 export const EXTENSION_LINK_PATH = '/bridge-extension';

@@ -146,7 +146,7 @@ function prepareBuiltInTabCall(
 }
 
 function prepareTabCall(
-  { needs, handler, check, recheck, isCurrent, displayInput, invalidInputLead }: TabToolSpec<JsonObject>,
+  { needs, needsDebug, handler, check, recheck, isCurrent, displayInput, invalidInputLead }: TabToolSpec<JsonObject>,
   target: CallTarget,
   input: JsonObject,
   request: ToolRequest,
@@ -165,7 +165,7 @@ function prepareTabCall(
     run: (progress) =>
       runInTab(
         { ...context, progress },
-        { needs, recheck: () => recheck?.(context), run: (tab) => handler(input, tab) },
+        { needs, needsDebug, recheck: () => recheck?.(context), run: (tab) => handler(input, tab) },
       ),
   };
 }

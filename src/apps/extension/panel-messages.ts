@@ -24,7 +24,7 @@ export interface PopupTool {
 /** One entry in the popup's list of the latest calls. */
 export interface CallLogEntry {
   /** The tool's name, or the kind of page access that the agent used instead of a tool. */
-  what: { tool: string } | { action: 'open' | 'read' | 'act' };
+  what: { tool: string } | { action: 'open' | 'read' | 'act' | 'debug' };
   origin: string;
   at: number;
   status: Outcome['status'] | 'running' | 'unknown';
@@ -51,4 +51,5 @@ export type PanelCommand =
   | { type: 'watch'; tabId: number }
   | { type: 'allow' | 'remove'; origin: string }
   | { type: 'pause'; isPaused: boolean }
+  | { type: 'debug'; mayDebug: boolean }
   | { type: 'answer'; id: string; allow: boolean };

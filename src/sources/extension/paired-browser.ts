@@ -41,7 +41,7 @@ export class PairedBrowser {
   readonly #formerIds = new Map<number, number>();
   readonly #arrivals = createListeners();
   readonly #changes = createListeners();
-  #choices: ExtensionSettings = { sites: [], isPaused: false, pageAccess: 'none' };
+  #choices: ExtensionSettings = { sites: [], isPaused: false, pageAccess: 'none', mayDebug: false };
   #link: ExtensionConnection | undefined;
   /** The known tabs that a new connection has not announced yet. */
   #unconfirmed = new Set<number>();

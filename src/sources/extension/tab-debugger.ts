@@ -67,7 +67,8 @@ export class TabDebugger {
 
   async run(progress: Progress, work: (driver: PageDriver) => Promise<Outcome>): Promise<Outcome> {
     const link = await this.#host.link();
-    const { channel, targetId } = await link.request('borrow', [this.#tabId, progress.permissions.mayAct]);
+    const { mayAct: acts, mayDebug: debugs = false } = progress.permissions;
+    const { channel, targetId } = await link.request('borrow', [this.#tabId, { acts, debugs }]);
     if (this.#lease?.link !== link || this.#lease.channel !== channel) {
       const { directory, navigationTimeoutMs } = this.#host;
       const report = (note: string): void => directory.report(this.#page, note);
@@ -78,6 +79,7 @@ export class TabDebugger {
     const { tab } = this.#lease;
     const rulesName = `${restrictsSites(progress.permissions.urls) ? '--allow-site or ' : ''}the pagewire extension`;
     const urls = narrowSites(progress.permissions.urls, (url) => this.#isShared(url), rulesName);
+    if (!this.#host.choices().mayDebug) urls.debugSites = undefined;
     const stopListening = tab.windowOpens.add((url) => {
       if (allowsSite(urls, url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
       else if (webOriginOf(url))

@@ -12,7 +12,7 @@ import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { LostCallError } from '../../protocol/connect.js';
-import type { ExtensionServices, ExtensionTabInfo } from '../../protocol/extension-link.js';
+import { debuggingOffError, type ExtensionServices, type ExtensionTabInfo } from '../../protocol/extension-link.js';
 import { outcomeAfterNavigation } from '../../protocol/navigated-call.js';
 import { ignore } from '../../util/ignore.js';
 import type { JsonObject } from '../../util/json.js';
@@ -54,6 +54,7 @@ export class ExtensionTab {
       canSubmit: true,
       activity: (since) => this.#activity(since),
       refresh: () => this.#refresh(),
+      debuggingDenial: () => (host.choices().mayDebug ? undefined : debuggingOffError()),
       close: async () => (await host.link()).request('close', [tabId]),
     });
     this.documents = new TabDocuments(host.directory, this.page, this.#call.bind(this));

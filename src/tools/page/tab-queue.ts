@@ -12,6 +12,7 @@ import { withSchemeChecks } from './scheme-checks.js';
 /** Work that needs a tab to itself. */
 export interface TabTask {
   needs: PageAccessNeed;
+  needsDebug?: boolean;
   /** Runs when the task reaches the front of the queue. It throws if earlier calls have changed too much. */
   recheck?(): void;
   run(context: TabContext): Promise<Outcome>;
@@ -42,7 +43,7 @@ export function runInTab(context: ToolContext, task: TabTask): Promise<Outcome> 
   return runUnlessCanceled(signal, () => running);
 }
 
-async function runTask(context: ToolContext, { needs, recheck, run }: TabTask): Promise<Outcome> {
+async function runTask(context: ToolContext, { needs, needsDebug, recheck, run }: TabTask): Promise<Outcome> {
   const { hub, session, page } = context;
   const { policy } = hub;
   const { withPageAutomation } = await import('./with-automation.js');
@@ -56,6 +57,7 @@ async function runTask(context: ToolContext, { needs, recheck, run }: TabTask): 
     urls: policy,
     maySubmitForm: policy.submitForms,
     mayAct: needs === 'act',
+    mayDebug: needsDebug,
   };
   const progress = { ...context.progress, permissions };
   const memory = session.memoryOf(page);

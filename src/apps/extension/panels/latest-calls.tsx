@@ -4,7 +4,12 @@ import { escapeControlCharacters } from '../../../util/control-characters.js';
 import type { CallLogEntry } from '../panel-messages.js';
 import { formatOrigin } from './site.js';
 
-const ACTION_LABELS = { open: 'Opened a tab', read: 'Read the page', act: 'Worked the page' };
+const ACTION_LABELS = {
+  open: 'Opened a tab',
+  read: 'Read the page',
+  act: 'Worked the page',
+  debug: 'Debugged the page',
+};
 const STATUSES: Record<CallLogEntry['status'], [words: string, mood: string]> = {
   running: ['running', 'warn'],
   completed: ['done', 'good'],

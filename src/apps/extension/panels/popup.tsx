@@ -5,6 +5,7 @@ import { useRef } from 'preact/hooks';
 import { webOriginOf } from '../../../util/origin.js';
 import { ignoreRepeatedPresses } from '../../shared/repeated-presses.js';
 import { ConnectionStatus } from './connection.js';
+import { DebugSwitch } from './debug-switch.js';
 import { LatestCalls } from './latest-calls.js';
 import { SiteRow } from './site.js';
 import { CurrentTabSection } from './this-tab.js';
@@ -28,6 +29,7 @@ function Popup({ tab }: { tab: chrome.tabs.Tab | undefined }): VNode | null {
       </header>
       <ConnectionStatus {...panelState} />
       <CurrentTabSection tab={tab} panelState={panelState} send={send} />
+      {panelState.pageAccess !== 'none' && <DebugSwitch {...panelState} send={send} />}
       <LatestCalls calls={calls} />
       {seen.size > 0 && (
         <section aria-label="Other allowed sites">

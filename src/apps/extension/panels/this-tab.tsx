@@ -17,14 +17,14 @@ interface TabProps {
 
 /** The popup's section for the current tab: its site, its tools and the sites of its frames. */
 export function CurrentTabSection({ tab, panelState, send }: TabProps): VNode {
-  const { sites, pageAccess } = panelState;
+  const { sites, pageAccess, mayDebug } = panelState;
   const origin = webOriginOf(tab?.url);
   const isAllowed = sites.includes(origin);
   const frames = useFrameSites(isAllowed ? tab?.id : undefined).filter((each) => each !== origin);
   const abilities = {
     none: 'call its tools',
-    read: 'call its tools and read its pages',
-    act: 'read it, click and type in it',
+    read: `call its tools and read its pages${mayDebug ? ' and requests' : ''}`,
+    act: mayDebug ? 'read it, click, type and run scripts in it' : 'read it, click and type in it',
   };
   return (
     <section aria-labelledby="this-tab">

@@ -157,7 +157,7 @@ export class AgentLink {
     leave: () => this.closeTabs(),
     look: async (tabId) => void (await this.#state.tabs.refresh(tabId)),
     probe: async (tabId) => (this.#state.tabs.all.has(tabId) ? probeTabContent(tabId) : 'error-page'),
-    borrow: (tabId, acts) => this.#state.debuggers.acquire(tabId, this.#channels, acts),
+    borrow: (tabId, use) => this.#state.debuggers.acquire(tabId, this.#channels, use),
     giveBack: async (tabId, status) => this.#state.debuggers.release(tabId, this.#channels, status),
   };
 

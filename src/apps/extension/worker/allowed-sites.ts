@@ -9,11 +9,11 @@ import { readPairing, readSettings, type StoredSettings, writeSettings } from '.
 const PERMISSION_PROMPT_MS = 120_000;
 
 /**
- * The sites that the user shares with agents, and the pause switch. A site is allowed while the user has chosen it and
+ * The sites that the user shares with agents, and the popup's switches. A site is allowed while the user has chosen it and
  * the browser grants its host permission.
  */
 export class AllowedSites {
-  choices: ExtensionSettings = { sites: [], isPaused: true, pageAccess: 'none' };
+  choices: ExtensionSettings = { sites: [], isPaused: true, pageAccess: 'none', mayDebug: false };
   /** Resolves once the settings have been loaded. */
   readonly ready: Promise<void>;
   readonly #changes = createListeners();
@@ -52,6 +52,10 @@ export class AllowedSites {
     return this.#change((settings) => Object.assign(settings, { isPaused }));
   }
 
+  allowDebugging(mayDebug: boolean): Promise<void> {
+    return this.#change((settings) => Object.assign(settings, { mayDebug }));
+  }
+
   #change(edit?: (settings: StoredSettings) => unknown): Promise<void> {
     const chosen = this.#queue
       .then(() => this.#recompute(edit))
@@ -78,10 +82,12 @@ export class AllowedSites {
     const named = new Set([...(pairing?.origins ?? []), ...Object.keys(settings.sites)]);
     const wanted = [...named].filter((origin) => settings.sites[origin] !== false).sort();
     const granted = await Promise.all(wanted.map(isGranted));
+    const pageAccess = (chrome.debugger && pairing?.pageAccess) || 'none';
     const choices: ExtensionSettings = {
       sites: wanted.filter((_, index) => granted[index]),
       isPaused: settings.isPaused,
-      pageAccess: (chrome.debugger && pairing?.pageAccess) || 'none',
+      pageAccess,
+      mayDebug: pageAccess !== 'none' && settings.mayDebug === true,
     };
     // Register the scripts before publishing, so that a page which an agent opens immediately gets them.
     await registerContentScripts(choices.sites).catch(reportError);

@@ -1,7 +1,12 @@
 import { PagewireError } from '../../../core/errors.js';
 import { MAX_PAGE_BUSY_MS } from '../../../core/page.js';
 import type { Outcome } from '../../../core/tool.js';
-import { type ExtensionServices, siteNotSharedError } from '../../../protocol/extension-link.js';
+import {
+  type DebuggerUse,
+  debuggingOffError,
+  type ExtensionServices,
+  siteNotSharedError,
+} from '../../../protocol/extension-link.js';
 import type { ChannelMultiplexer } from '../../../protocol/multiplexer.js';
 import { ignore } from '../../../util/ignore.js';
 import { createListeners } from '../../../util/listeners.js';
@@ -38,7 +43,7 @@ export class DebuggerLeases {
     tabs.onChange(() => {
       for (const [tabId, { tabDebugger }] of this.#leases) if (!tabs.all.has(tabId)) tabDebugger.end();
     });
-    // Detach, because each debugger's filter decided which frames to show from the old list of sites.
+    // Detach, because each debugger's filter decided what to show from the old settings.
     sites.onChange(() => {
       for (const { tabDebugger } of this.#leases.values()) tabDebugger.end();
     });
@@ -57,13 +62,18 @@ export class DebuggerLeases {
     });
   }
 
-  async acquire(tabId: number, channels: ChannelMultiplexer, acts: boolean): ReturnType<ExtensionServices['borrow']> {
+  async acquire(
+    tabId: number,
+    channels: ChannelMultiplexer,
+    use: DebuggerUse,
+  ): ReturnType<ExtensionServices['borrow']> {
+    const { acts } = use;
     const { pageAccess } = this.#sites.choices;
     if (pageAccess !== 'act' && (acts || pageAccess !== 'read')) {
       const fix = `The user can run "pagewire extension --page-access ${acts ? 'act' : 'read'}", and reload it`;
       throw new PagewireError('denied', `The extension may not ${acts ? 'work' : 'read'} pages. ${fix}.`);
     }
-    const lease = await waitForValue(this.#changes.add, () => this.#claim(tabId, channels, acts), MAX_PAGE_BUSY_MS);
+    const lease = await waitForValue(this.#changes.add, () => this.#claim(tabId, channels, use), MAX_PAGE_BUSY_MS);
     if (!lease) throw new PagewireError('unavailable', 'Another agent is at work in that tab. Try again.');
     if (lease instanceof Error) throw lease;
     return { channel: lease.tabDebugger.channel.number, targetId: await lease.tabDebugger.targetId };
@@ -78,13 +88,18 @@ export class DebuggerLeases {
   }
 
   /** Takes the lease for one call. Returns undefined while another call has the tab. */
-  #claim(tabId: number, channels: ChannelMultiplexer, acts: boolean): DebuggerLease | Error | undefined {
+  #claim(
+    tabId: number,
+    channels: ChannelMultiplexer,
+    { acts, debugs }: DebuggerUse,
+  ): DebuggerLease | Error | undefined {
     const url = this.#tabs.all.get(tabId)?.url;
     if (!url || this.#sites.choices.isPaused || !channels.size) return siteNotSharedError("That tab's site");
+    if (debugs && !this.#sites.choices.mayDebug) return debuggingOffError();
     const last = this.#leases.get(tabId);
     if (last?.finish) return undefined;
     const lease = last?.channels === channels ? last : this.#attach(tabId, channels, last);
-    lease.finish = this.#calls.begin({ action: acts ? 'act' : 'read' }, webOriginOf(url));
+    lease.finish = this.#calls.begin({ action: debugs ? 'debug' : acts ? 'act' : 'read' }, webOriginOf(url));
     return lease;
   }
 

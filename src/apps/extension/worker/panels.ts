@@ -59,6 +59,7 @@ export function servePanel(port: chrome.runtime.Port, state: WorkerState, links:
     if (command.type === 'watch') watched = command.tabId;
     else if (command.type === 'answer') questions.answer(command.id, command.allow);
     else if (command.type === 'pause') void sites.pause(command.isPaused);
+    else if (command.type === 'debug') void sites.allowDebugging(command.mayDebug);
     else if (webOriginOf(command.origin) === command.origin) void sites[command.type](command.origin);
     update.request();
   });

@@ -13,6 +13,8 @@ export interface StoredSettings {
   /** Keyed by origin. False means that the user has removed a site that the pairing file lists. */
   sites: Record<string, boolean>;
   isPaused: boolean;
+  /** Absent until the user first uses the switch. */
+  mayDebug?: boolean;
 }
 
 /** Reads the user's settings. Those of a newer release can't be read, so the extension then starts paused. */
@@ -22,7 +24,7 @@ export async function readSettings(): Promise<StoredSettings> {
   return { version: SETTINGS_VERSION, sites: {}, isPaused: settings !== undefined };
 }
 
-/** Stores the user's allowed sites and pause switch in `chrome.storage.local`. */
+/** Stores the user's allowed sites and switches in `chrome.storage.local`. */
 export function writeSettings(settings: StoredSettings): Promise<void> {
   return chrome.storage.local.set({ settings });
 }
