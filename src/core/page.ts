@@ -3,6 +3,7 @@ import type { PagewireError } from './errors.js';
 import type { Frame } from './frame.js';
 import type { PageDriver } from './page-driver.js';
 import type { Progress } from './progress.js';
+import type { RequestLogDriver } from './request-log.js';
 import type { Outcome } from './tool.js';
 import type { ToolSource } from './tool-source.js';
 
@@ -34,6 +35,8 @@ export interface PageCapabilities {
   refresh?(): Promise<unknown>;
   /** @internal The uncaught exceptions of the page, its frames, workers and pop-ups, if the host collects them. */
   exceptions?(): string[];
+  /** @internal The record of its requests, for calls that use no driver. */
+  requestLog?(): RequestLogDriver | undefined;
   /** @internal A value that changes when automation would be in another document. Without it, that is the top frame. */
   documentKey?(): unknown;
   /** @internal The tools that navigate it say where it went, so other calls' answers do not report a new URL alone. */
