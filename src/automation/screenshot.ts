@@ -1,92 +1,128 @@
+// Decides which area a screenshot shows, and in how many pictures of what size.
 import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
-import type { ImageType } from '../core/automation.js';
+import { type ImageType, StepFailure } from '../core/automation.js';
 import type { DriverFrame } from '../core/driver-frame.js';
-import { PagewireError } from '../core/errors.js';
-import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { Rect } from '../core/screenshot.js';
-import { ignore } from '../util/ignore.js';
-import { withTimeout } from '../util/timeout.js';
+import type { Label, Picture, Rect, Screenshot, ScreenshotOptions, Viewport } from '../core/screenshot.js';
 import type { AutomationContext } from './context.js';
+import { type ElementHandle, findPart } from './locators/locator.js';
+import { findElementArea } from './screenshots/element-area.js';
+import { findLabels, withLabels } from './screenshots/labels.js';
+import { contains, round, splitRows } from './screenshots/rects.js';
+import { ScreenshotSetup } from './screenshots/setup.js';
 
 /** The longer side of a screenshot, in pixels. Models take this size without scaling it down again. */
 export const MAX_SCREENSHOT_SIDE = 1568;
 /** The area of a screenshot, in pixels. */
 export const MAX_SCREENSHOT_PIXELS = 1_150_000;
+/** How many windows high or wide one picture is. Text in a larger one would be too small to read. */
+export const MAX_WINDOWS_PER_PICTURE = 4;
+/** The pictures of one screenshot of a long page or element. */
+export const MAX_SCREENSHOT_TILES = 5;
 
-/** What a screenshot covers, and the size in pixels to which it is scaled down. */
-export interface ScreenshotOptions {
-  /** All of the document, and not only the viewport. */
-  fullPage?: boolean;
+/** Keeps the browser's rounding from making a scaled picture a pixel too large. */
+const SCALE_MARGIN = 0.999;
+/** A picture without a clip has the window's scroll bars too, which are at most this wide. */
+const SCROLL_BAR_PX = 20;
+
+/** The size in pixels to which pictures are scaled down. */
+export interface PictureLimits {
   maxSide: number;
   maxPixels: number;
 }
 
-const FOR_MODELS: ScreenshotOptions = { maxSide: MAX_SCREENSHOT_SIDE, maxPixels: MAX_SCREENSHOT_PIXELS };
-
-/** Says how to get from a picture's pixels to a point that a step takes, unless they are the same. */
-function notesOnScale(data: string, type: ImageType, { width, height }: Rect): string[] {
-  const picture = (type === 'image/png' ? PNG : JPG).calculate(Buffer.from(data, 'base64'));
-  if (Math.abs(picture.width - width) <= 1) return [];
-  const sizes = `The picture is ${picture.width} by ${picture.height} pixels, and the window ${width} by ${height} CSS pixels`;
-  const factor = Number((width / picture.width).toFixed(3));
-  return [`${sizes}. For a target such as at 50,60, multiply the picture's coordinates by ${factor}.`];
-}
-
-/** A picture of the page in base64, in which revealed passwords and the frames that are not allowed are masked. */
+/**
+ * Pictures of the window, an element or the whole page, in which revealed passwords and the frames that are not allowed
+ * are masked. By default they suit a model. With `limits` there is one picture, as sharp as those and the device allow.
+ */
 export async function takeScreenshot(
   context: AutomationContext,
   type: ImageType,
-  options = FOR_MODELS,
-): Promise<string> {
-  const { fullPage, maxSide, maxPixels } = options;
-  const { driver } = context;
-  const { capture } = driver;
-  if (!capture) throw new PagewireError('unavailable', context.readOnlyReason);
-  await driver.waitUntilReady?.();
-  const masked = new Set<DriverFrame>();
-  /** The documents that have been asked to mask something. One that is busy may still do so. */
-  const asked = new Set<DriverFrame>();
-
-  async function maskPasswords(frame: DriverFrame): Promise<true> {
-    asked.add(frame);
-    if (await driver.callInjected(frame, 'maskPasswords')) masked.add(frame);
-    return true;
-  }
-
-  async function mayShow(frame: DriverFrame): Promise<boolean> {
-    if (!frame.parentId || frame === context.mainFrame()) return true;
-    if (!context.canReach(frame)) return false;
-    // A frame that can't be searched for passwords is masked whole.
-    return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, maskPasswords(frame)).catch(ignore()));
-  }
-
-  const stopRendering = capture.keepRendering?.();
+  options: ScreenshotOptions = {},
+  limits?: PictureLimits,
+): Promise<Screenshot> {
+  const setup = new ScreenshotSetup(context);
   try {
-    const { data, viewport } = await context.inMainFrame(async (mainFrame) => {
-      const frames = driver.frames();
-      const [, ...verdicts] = await Promise.all([maskPasswords(mainFrame), ...frames.map(mayShow)]);
-      const hidden = new Set(frames.filter((_, index) => !verdicts[index]));
-      for (const frame of hidden) {
-        const parent = driver.frame(frame.parentId ?? '');
-        if (!parent || hidden.has(parent) || !context.canReach(parent)) continue;
-        asked.add(parent);
-        masked.add(parent);
-        await capture.maskFrame(parent, frame);
-      }
-      // A mask is certain to have been drawn only by the second animation frame.
-      for (const frame of [...masked, ...masked]) await context.nextAnimationFrame(frame);
-      const { ratio, ...viewport } = await driver.callInjected(mainFrame, 'viewport');
-      const scaleFor = (area: Rect): number => {
-        const [width, height] = [area.width * ratio, area.height * ratio];
-        return Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)), 1);
-      };
-      return { data: await capture.screenshot({ frame: mainFrame, type, viewport, fullPage, scaleFor }), viewport };
-    });
-    if (options === FOR_MODELS) context.progress.notes.push(...notesOnScale(data, type, viewport));
-    return data;
+    await context.driver.waitUntilReady?.();
+    const target = options.target === undefined ? undefined : await findPart(context, options.target);
+    const { screenshot, labels } = await context.inMainFrame((frame) =>
+      captureDocument(setup, frame, { ...options, type, target, limits }),
+    );
+    if (!labels.length) return screenshot;
+    const pictures = await Promise.all(screenshot.pictures.map((each) => withLabels(setup, each, type, labels)));
+    return { ...screenshot, pictures };
   } finally {
-    for (const frame of asked) void driver.callInjected(frame, 'unmask').catch(ignore());
-    stopRendering?.();
+    await setup.restore();
   }
+}
+
+interface Request extends Omit<ScreenshotOptions, 'target'> {
+  type: ImageType;
+  target?: ElementHandle;
+  limits?: PictureLimits;
+}
+
+async function captureDocument(
+  setup: ScreenshotSetup,
+  frame: DriverFrame,
+  request: Request,
+): Promise<{ screenshot: Screenshot; labels: Label[] }> {
+  const { context, capture } = setup;
+  const { target, limits } = request;
+  if (target && !context.isCurrent(target.frame))
+    throw new StepFailure("The target's document has gone. Read the page again.");
+  const viewport = await context.driver.callInjected(frame, 'viewport');
+  const window = round({ x: 0, y: 0, width: viewport.width, height: viewport.height });
+  const { area: ofElement, element } = target ? await findElementArea(setup, target, window) : {};
+  // A main frame that is a child of the top frame is drawn only as far as its own viewport.
+  const isWholePage = request.full && !frame.parentId;
+  if (isWholePage) await setup.hideScrollBars(frame);
+  const page = isWholePage ? await capture.pageArea() : undefined;
+  const whole = round(ofElement ?? page ?? window);
+  const tiles = limits ? [whole] : cutIntoTiles(whole, window);
+  const area = { ...(tiles[0] as Rect), height: tiles.reduce((sum, { height }) => sum + height, 0) };
+  // This comes before the masks, which leave an element no box.
+  const { found = [], counts } = request.labels ? await findLabels(setup, area, window) : {};
+  const isBeyondWindow = !contains(window, area);
+  const pictures: Picture[] = [];
+  for (const tile of tiles) {
+    // The browser resizes the page for each picture beyond the window, at which a page may render its fields anew.
+    await setup.mask(frame);
+    const isWindow = !target && !page && !frame.parentId;
+    pictures.push(await takePicture(setup, frame, request, { area: tile, viewport, isWindow, isBeyondWindow }));
+  }
+  const isForeign = (each: DriverFrame): boolean => each.facts.origin !== frame.facts.origin;
+  const mayLackFrames = isBeyondWindow && context.driver.frames().some(isForeign);
+  return { screenshot: { pictures, viewport, page, element, mayLackFrames, labels: counts }, labels: found };
+}
+
+/** What is over the limits is left out: the bottom, and the side that is further from the window. */
+function cutIntoTiles(whole: Rect, window: Rect): Rect[] {
+  const tileHeight = MAX_WINDOWS_PER_PICTURE * window.height;
+  const width = Math.min(whole.width, MAX_WINDOWS_PER_PICTURE * window.width);
+  const height = Math.min(whole.height, MAX_SCREENSHOT_TILES * tileHeight);
+  const x = Math.max(whole.x, Math.min(window.width, whole.x + whole.width) - width);
+  return splitRows({ x, y: whole.y, width, height }, Math.ceil(height / tileHeight));
+}
+
+async function takePicture(
+  { capture }: ScreenshotSetup,
+  frame: DriverFrame,
+  { type, target, limits }: Request,
+  view: { area: Rect; viewport: Viewport; isWindow: boolean; isBeyondWindow: boolean },
+): Promise<Picture> {
+  const { area, viewport, isWindow, isBeyondWindow } = view;
+  const { maxSide = MAX_SCREENSHOT_SIDE, maxPixels = MAX_SCREENSHOT_PIXELS } = limits ?? {};
+  const fittingScale = (width: number, height: number): number =>
+    Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)));
+  const fitting = fittingScale(area.width, area.height);
+  // For a model, one pixel for each CSS pixel is sharp enough, costs less, and makes coordinates points.
+  const sharpest = limits || target ? viewport.ratio : Math.min(viewport.ratio, 1);
+  const scale = (fitting < sharpest ? SCALE_MARGIN * fitting : sharpest) / viewport.ratio;
+  const fitsUnclipped = fittingScale(area.width + SCROLL_BAR_PX, area.height + SCROLL_BAR_PX) >= viewport.ratio;
+  const needsClip = !isWindow || scale !== 1 || viewport.isScaled || !fitsUnclipped;
+  const data = await capture.screenshot({ frame, type, clip: needsClip ? { area, scale, isBeyondWindow } : undefined });
+  const size = (type === 'image/png' ? PNG : JPG).calculate(Buffer.from(data, 'base64'));
+  const unclipped = round({ x: 0, y: 0, width: size.width / viewport.ratio, height: size.height / viewport.ratio });
+  return { data, width: size.width, height: size.height, area: needsClip ? area : unclipped };
 }

@@ -70,6 +70,9 @@ withBrowserFlags(program.command('screenshot'))
   .description('save a picture of a page, and print its path')
   .argument('<url>', URL_HELP)
   .argument('[file]', 'a .png or .jpg (default: screenshot-<time>.png)')
+  .option('--target <element>', 'only one element, such as main, \'button "Save"\' or css=.card')
+  .addOption(new Option('--full', 'the whole page; a long one comes in several files').conflicts('target'))
+  .option('--labels', "draw in each control's reference")
   .action(async (url, file, flags) =>
     exit(await (await import('./commands/read-screenshot.js')).screenshot(url, file, flags)),
   );

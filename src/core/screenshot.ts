@@ -3,45 +3,131 @@ import type { Point } from './actionability.js';
 import type { ImageType } from './automation.js';
 import type { DriverFrame } from './driver-frame.js';
 
-/** A rectangle in CSS pixels of a document. */
+/** A rectangle in CSS pixels. Unless said otherwise, 0,0 is the top left corner of the window, as for `at 50,60`. */
 export type Rect = Point & { width: number; height: number };
 
-/** What a screenshot shows, and how it is encoded. */
+/** The part of a document that is in view, without scroll bars. On a phone it may be less than the layout's viewport. */
+export interface Viewport {
+  width: number;
+  height: number;
+  /** The device's pixels for each CSS pixel, with the browser's zoom, and without a phone's scaling of the page. */
+  ratio: number;
+  /** A phone or a pinch has scaled the page. */
+  isScaled: boolean;
+  lacksViewportTag: boolean;
+}
+
+/** What a picture shows, and how it is encoded. */
 export interface CaptureRequest {
-  /** The main frame. Where it is a child of the top frame, the picture is clipped to it. */
+  /** The main frame, whose viewport counts as the window also where it is a child of the top frame. */
   frame: DriverFrame;
   type: ImageType;
-  /** The part of the main frame's document that is in view. */
-  viewport: Rect;
-  /** All of the document, and not only the viewport. */
-  fullPage?: boolean;
-  /** The factor, at most 1, by which to scale a picture of this area. */
-  scaleFor(area: Rect): number;
+  /** Without it, the picture has all of the tab's window as the screen shows it, which costs less. */
+  clip?: {
+    area: Rect;
+    /** The picture's pixels for each of the device's. */
+    scale: number;
+    isBeyondWindow: boolean;
+  };
+}
+
+/** Where a child frame's viewport is in its parent's. */
+export interface FramePlace {
+  origin: Point;
+  scale: Point;
+  /** The part of the frame's element that nothing clips. */
+  shown: Rect;
+  isCovered: boolean;
 }
 
 /** Screenshots of a tab. */
 export interface CaptureDriver {
   /** Makes a background tab draw its frames, until the returned function is called. */
   keepRendering?(): () => void;
-  /** Runs the injected script's `maskFrame` in `parent`, on the element that holds `frame`. */
-  maskFrame(parent: DriverFrame, frame: DriverFrame): Promise<void>;
-  /** A picture of the main frame, in base64. */
+  /** Runs a method of the injected script in `parent`, on the element that holds `frame`. */
+  callOnFrameElement<Method extends 'maskFrame' | 'placeOfFrame' | 'keepScrollPositions'>(
+    parent: DriverFrame,
+    frame: DriverFrame,
+    method: Method,
+  ): Promise<Awaited<ReturnType<ScreenshotScript[Method]>>>;
+  /** All of the top document. */
+  pageArea(): Promise<Rect>;
+  /** A picture in base64. */
   screenshot(request: CaptureRequest): Promise<string>;
+}
+
+/** What a screenshot shows. By default that is the window. */
+export interface ScreenshotOptions {
+  /** One element, named as for a step. */
+  target?: string;
+  /** The whole page. */
+  full?: boolean;
+  /** Each control's reference is drawn into the picture. */
+  labels?: boolean;
+}
+
+/** One picture of a screenshot. */
+export interface Picture {
+  /** In base64. */
+  data: string;
+  width: number;
+  height: number;
+  /** What it shows. */
+  area: Rect;
+}
+
+/** The pictures of a screenshot, from top to bottom, and what they leave out. */
+export interface Screenshot {
+  pictures: Picture[];
+  viewport: Viewport;
+  /** For a whole page: its size, of which the pictures may have less. */
+  page?: Rect;
+  element?: {
+    /** As a reading shows it. */
+    description: string;
+    /** Its whole size, of which the pictures may have less. */
+    box: Rect;
+    /** It was scrolled into view and back, so it is not where `area` says. */
+    wasScrolled: boolean;
+  };
+  /** The pictures reach beyond the window, where the browser draws no frame of another origin, and the page has some. */
+  mayLackFrames: boolean;
+  labels?: { count: number; leftOut: number; unreadFrames: number };
 }
 
 /** The part of `Automation` that takes screenshots. */
 export interface ScreenshotAutomation {
-  /** A picture of the viewport, in base64. */
-  screenshot(type: ImageType): Promise<string>;
+  /** Throws a `StepFailure` if the target is not found or not shown. */
+  screenshot(type: ImageType, options?: ScreenshotOptions): Promise<Screenshot>;
 }
 
-/** The part of the injected script that prepares a document for a screenshot. */
+/** A text to draw at a box. */
+export interface Label {
+  text: string;
+  box: Rect;
+}
+
+/** The part of the injected script that prepares a document for a screenshot. Its rectangles are in its own viewport. */
 export interface ScreenshotScript {
-  /** The part of the document that is in view, and its `devicePixelRatio`. */
-  viewport(): Point & { width: number; height: number; ratio: number };
-  /** Hides a frame, whose element is given as a node, from screenshots until `unmask`. */
+  viewport(): Viewport;
+  /** An element's box, and the part of it that no container clips. Nothing if it has gone or is not rendered. */
+  measureElement(id: number): Promise<{ box: Rect; shown: Rect } | undefined>;
+  /** The same for a frame, whose element is given as a node. */
+  placeOfFrame(frameElement: unknown): Promise<FramePlace | undefined>;
+  /** The controls that are shown and not covered, each with its element mark as the text. */
+  listLabels(): Promise<Label[]>;
+  /** Draws labels, whose boxes are in the picture's pixels, into a picture in base64. The document is not touched. */
+  drawLabels(data: string, type: ImageType, labels: Label[]): Promise<string>;
+
+  // Each of these lasts until `unmask`.
+  /** Hides a frame, whose element is given as a node. */
   maskFrame(frameElement: unknown): void;
-  /** Hides the fields that show a password in the clear from screenshots until `unmask`. Returns whether there are any. */
+  /** Hides the fields that show a password in the clear. Returns whether there are any. */
   maskPasswords(): boolean;
+  hideScrollBars(): void;
+  /** Records how far the containers of an element, which is given as a node, are scrolled. */
+  keepScrollPositions(element: unknown): void;
+  /** Scrolls an element into view. */
+  revealElement(id: number): void;
   unmask(): void;
 }

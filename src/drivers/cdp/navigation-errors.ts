@@ -64,6 +64,8 @@ function adviceForNetError(code: string, url: URL): string {
       return SIGN_IN_ADVICE;
     case 'UNSAFE_PORT':
       return `Browsers refuse this port. Serve on another, or add --browser-arg=--explicitly-allowed-ports=${url.port || '<port>'}`;
+    case 'INTERNET_DISCONNECTED':
+      return 'The browser is offline. If webmcp_emulate made it so, give that the network "online".';
     case 'NAME_NOT_RESOLVED':
       return 'No host of that name was found. Check the address, and the network.';
     case 'PROXY_CONNECTION_FAILED':

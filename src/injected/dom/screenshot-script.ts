@@ -1,18 +1,42 @@
 import type { ScreenshotScript } from '../../core/screenshot.js';
+import { withElement } from './by-id.js';
 import { isRevealedPassword } from './controls.js';
-import { documentAndShadowRoots } from './elements.js';
+import { drawLabels } from './draw-labels.js';
+import { documentAndShadowRoots, elementById, selfAndAncestors } from './elements.js';
+import { isHandleValid } from './handles.js';
+import { drawnElementOf, listLabels, measureElement, placeOfFrame } from './screenshot-boxes.js';
+import { visibleBox } from './visual-viewport.js';
 
 /** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
 const MAX_MASK_MS = 60_000;
 
+/** Creates the injected script's methods for screenshots. */
 export function createScreenshotScript(): ScreenshotScript {
-  const masks: Animation[] = [];
-  /** Hides an element from screenshots. An animation is used because it changes nothing in the DOM. */
-  function mask(element: Element): void {
-    masks.push(element.animate({ clipPath: ['inset(50%)', 'inset(50%)'] }, MAX_MASK_MS));
+  const animations: Animation[] = [];
+  const scrollPositions = new Map<Element, ScrollToOptions>();
+  /** An animation is used because it changes nothing in the DOM. */
+  function restyle(element: Element, property: string, value: string): void {
+    animations.push(element.animate({ [property]: [value, value] }, MAX_MASK_MS));
+  }
+  const mask = (element: Element): void => restyle(element, 'clipPath', 'inset(50%)');
+  function keepScrollPositions(element: Element): void {
+    for (const each of selfAndAncestors(element))
+      if (!scrollPositions.has(each)) scrollPositions.set(each, { left: each.scrollLeft, top: each.scrollTop });
   }
   return {
-    viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ratio: devicePixelRatio }),
+    viewport() {
+      const { width, height } = visibleBox();
+      const isScaled = (visualViewport?.scale ?? 1) !== 1;
+      const lacksViewportTag = !document.querySelector('meta[name=viewport i]');
+      return { width, height, ratio: devicePixelRatio, isScaled, lacksViewportTag };
+    },
+    async measureElement(id) {
+      const element = elementById(id);
+      return element && isHandleValid(id) ? measureElement(element) : undefined;
+    },
+    placeOfFrame: (frame) => placeOfFrame(frame as HTMLElement),
+    listLabels,
+    drawLabels,
     maskFrame: (frame) => mask(frame as Element),
     maskPasswords() {
       const fields = documentAndShadowRoots().flatMap((root) =>
@@ -21,8 +45,20 @@ export function createScreenshotScript(): ScreenshotScript {
       fields.forEach(mask);
       return fields.length > 0;
     },
+    hideScrollBars: () => restyle(document.documentElement, 'scrollbarWidth', 'none'),
+    keepScrollPositions: (element) => keepScrollPositions(element as Element),
+    revealElement: withElement((element) => {
+      const drawn = drawnElementOf(element);
+      keepScrollPositions(drawn);
+      // In the middle, a fixed header is least likely to cover it.
+      Element.prototype.scrollIntoView.call(drawn, { block: 'center', inline: 'nearest', behavior: 'instant' });
+    }, undefined),
     unmask() {
-      for (const animation of masks.splice(0)) animation.cancel();
+      for (const animation of animations.splice(0)) animation.cancel();
+      for (const [element, position] of scrollPositions)
+        if (element.scrollLeft !== position.left || element.scrollTop !== position.top)
+          element.scrollTo({ ...position, behavior: 'instant' });
+      scrollPositions.clear();
     },
   };
 }

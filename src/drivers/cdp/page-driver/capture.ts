@@ -1,48 +1,67 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Point } from '../../../core/actionability.js';
 import type { DriverFrame } from '../../../core/driver-frame.js';
-import type { CaptureDriver, Rect } from '../../../core/screenshot.js';
+import type { CaptureDriver, CaptureRequest } from '../../../core/screenshot.js';
 import type { CdpFrame } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { IsolatedWorld } from './isolated-world.js';
 
 const JPEG_QUALITY = 85;
-/** Keeps the browser's rounding from making a scaled picture a pixel too large. */
-const SCALE_MARGIN = 0.999;
 
 /** The `capture` part of a tab's driver. */
 export function createCapture(tab: CdpTabHandle): CaptureDriver {
   const { session } = tab;
 
-  /** Where a child frame's viewport is in the tab. */
-  async function areaOfFrame(frame: DriverFrame, viewport: Rect): Promise<Rect> {
-    const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId: frame.frameId });
+  /** Where a child frame's viewport is in the tab's. */
+  async function originOfFrame({ frameId }: DriverFrame): Promise<Point> {
+    const { backendNodeId } = await session.send('DOM.getFrameOwner', { frameId });
     const [x = 0, y = 0] = (await session.send('DOM.getBoxModel', { backendNodeId })).model.content;
-    return { ...viewport, x, y };
+    return { x, y };
+  }
+
+  /** A clip counts from the corner of the document, in CSS pixels times the browser's zoom. */
+  async function toCdpClip(
+    frame: DriverFrame,
+    { area, scale }: NonNullable<CaptureRequest['clip']>,
+  ): Promise<Protocol.Page.Viewport> {
+    const metrics = await session.send('Page.getLayoutMetrics');
+    const { zoom = 1 } = metrics.cssVisualViewport;
+    const [scrolled, inTab] = [originOfWindow(metrics), frame.parentId ? await originOfFrame(frame) : { x: 0, y: 0 }];
+    return {
+      x: (scrolled.x + inTab.x + area.x) * zoom,
+      y: (scrolled.y + inTab.y + area.y) * zoom,
+      width: area.width * zoom,
+      height: area.height * zoom,
+      scale,
+    };
   }
 
   return {
     keepRendering: () => tab.focus.startScreencast(),
-    maskFrame: (parent: CdpFrame, { frameId }) =>
+    callOnFrameElement: (parent: CdpFrame, { frameId }, method) =>
       IsolatedWorld.use(parent, (world) =>
-        world.withFrameElement(frameId, (element) => world.call('maskFrame', element)),
-      ),
-    async screenshot({ frame, type, viewport, fullPage, scaleFor }) {
-      const { cssContentSize, cssVisualViewport } = await session.send('Page.getLayoutMetrics');
-      const { zoom = 1 } = cssVisualViewport;
-      const area = fullPage ? cssContentSize : frame.parentId ? await areaOfFrame(frame, viewport) : viewport;
-      const scale = scaleFor(area);
-      const clip = {
-        x: area.x * zoom,
-        y: area.y * zoom,
-        width: area.width * zoom,
-        height: area.height * zoom,
-        scale: scale < 1 ? SCALE_MARGIN * scale : 1,
-      };
+        world.withFrameElement(frameId, (element) => world.call<typeof method>(method, ...([element] as never))),
+      ) as never,
+    async pageArea() {
+      const metrics = await session.send('Page.getLayoutMetrics');
+      const { x, y } = originOfWindow(metrics);
+      return { ...metrics.cssContentSize, x: -x, y: -y };
+    },
+    async screenshot({ frame, type, clip }) {
       const { data } = await session.send('Page.captureScreenshot', {
         ...(type === 'image/png' ? { format: 'png' } : { format: 'jpeg', quality: JPEG_QUALITY }),
-        ...((scale < 1 || area !== viewport) && { clip }),
-        captureBeyondViewport: fullPage,
+        clip: clip && (await toCdpClip(frame, clip)),
+        captureBeyondViewport: clip?.isBeyondWindow,
       });
       return data;
     },
+  };
+}
+
+/** Where the window is in the document. The visual viewport's own `pageX` counts from the right in a right-to-left page. */
+function originOfWindow({ cssLayoutViewport, cssVisualViewport }: Protocol.Page.GetLayoutMetricsResponse): Point {
+  return {
+    x: cssLayoutViewport.pageX + cssVisualViewport.offsetX,
+    y: cssLayoutViewport.pageY + cssVisualViewport.offsetY,
   };
 }

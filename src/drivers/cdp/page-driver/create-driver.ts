@@ -44,7 +44,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     consoles: () => listConsoles(tab),
     requestLog: createRequestLog(tab, progress),
     evaluation: createEvaluation(tab, progress),
-    emulation: createEmulation(tab, progress),
+    emulation: createEmulation(tab),
     mocks: createMocks(tab, progress),
     nodes: createNodes(tab),
     raw: createRawCdp(tab, createCdpDriver),

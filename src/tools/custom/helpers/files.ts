@@ -66,17 +66,17 @@ export const FILE_HELPERS = {
     ],
     (call, [asked, fullPage, maxDim]) => {
       const { currentTabId, screenshots } = call;
-      const options = { fullPage, maxSide: Math.min(maxDim, MAX_IMAGE_SIDE), maxPixels: Infinity };
+      const limits = { maxSide: Math.min(maxDim, MAX_IMAGE_SIDE), maxPixels: Infinity };
       return call.enqueueInput(async () => {
         if (screenshots.length >= MAX_SAVED_SCREENSHOTS)
           throw new Error(`One call may save ${MAX_SAVED_SCREENSHOTS} screenshots.`);
         const session = await call.session(currentTabId);
-        const picture = await session.runAsCommand('Page.captureScreenshot', () =>
-          takeScreenshot(session.lease.context, 'image/png', options),
+        const { pictures } = await session.runAsCommand('Page.captureScreenshot', () =>
+          takeScreenshot(session.lease.context, 'image/png', { full: fullPage }, limits),
         );
         const folder = await call.browser.downloadFolder();
         call.progress.signal.throwIfAborted();
-        const saved = writeNewFile(folder, screenshotFileName(asked), Buffer.from(picture, 'base64'));
+        const saved = writeNewFile(folder, screenshotFileName(asked), Buffer.from(pictures[0]?.data ?? '', 'base64'));
         screenshots.push({ asked, saved });
         return saved;
       });

@@ -1,0 +1,112 @@
+import type { DriverFrame } from '../../core/driver-frame.js';
+import { PagewireError } from '../../core/errors.js';
+import { MAX_FRAME_BUSY_MS } from '../../core/page.js';
+import type { CaptureDriver, FramePlace } from '../../core/screenshot.js';
+import { allIgnoringErrors, ignore } from '../../util/ignore.js';
+import { withTimeout } from '../../util/timeout.js';
+import type { AutomationContext } from '../context.js';
+import type { ElementHandle } from '../locators/locator.js';
+
+/** Prepares a tab's documents for one screenshot, and puts them back as they were at `restore`. */
+export class ScreenshotSetup {
+  readonly context: AutomationContext;
+  readonly capture: CaptureDriver;
+  /** The documents that have been asked to change something. One that is busy may still do so. */
+  readonly #asked = new Set<DriverFrame>();
+  readonly #stopRendering: (() => void) | undefined;
+  #hasScrolled = false;
+  #isRestored = false;
+
+  constructor(context: AutomationContext) {
+    const { capture } = context.driver;
+    if (!capture) throw new PagewireError('unavailable', context.readOnlyReason);
+    this.context = context;
+    this.capture = capture;
+    this.#stopRendering = capture.keepRendering?.();
+  }
+
+  /** Each frame from this one outwards with its parent, up to the main frame. Nothing for one that is not inside that. */
+  pathOf(frame: DriverFrame): { child: DriverFrame; parent: DriverFrame }[] | undefined {
+    if (frame === this.context.mainFrame()) return [];
+    const parent = this.context.driver.frame(frame.parentId ?? '');
+    const rest = parent && this.pathOf(parent);
+    return rest && [{ child: frame, parent }, ...rest];
+  }
+
+  /** The places of the frames on `pathOf`. Nothing if one of them is not rendered. */
+  async placesOf(frame: DriverFrame): Promise<FramePlace[] | undefined> {
+    const path = this.pathOf(frame);
+    const places = await Promise.all(
+      path?.map(({ child, parent }) => this.capture.callOnFrameElement(parent, child, 'placeOfFrame')) ?? [],
+    );
+    return path && places.every((place) => place !== undefined) ? places : undefined;
+  }
+
+  /** Scrolls an element into view, in its own document and in those around it. */
+  async reveal({ frame, id }: ElementHandle): Promise<void> {
+    const path = this.pathOf(frame) ?? [];
+    this.#hasScrolled = true;
+    for (const { child, parent } of path)
+      await this.capture.callOnFrameElement(this.#ask(parent), child, 'keepScrollPositions');
+    await this.context.driver.callInjected(this.#ask(frame), 'revealElement', id);
+    // A frame in another process passes the scrolling on to its parent, and is drawn only once it is in view.
+    for (const each of [...path.map(({ parent }) => parent), frame]) await this.context.nextAnimationFrame(each);
+  }
+
+  /**
+   * A picture beyond the window has no scroll bar, and the browser lays the page out anew for that. Doing so first keeps
+   * measured boxes true, and ending it brings the scroll bar back, which the browser itself does not.
+   */
+  hideScrollBars(mainFrame: DriverFrame): Promise<void> {
+    return this.context.driver.callInjected(this.#ask(mainFrame), 'hideScrollBars');
+  }
+
+  /** Hides revealed passwords, and the frames that are not allowed. Resolves when that has been drawn. */
+  async mask(mainFrame: DriverFrame): Promise<void> {
+    const { context, capture } = this;
+    const { driver } = context;
+    // A mask is certain to have been drawn only by the second animation frame.
+    const draw = async (frame: DriverFrame): Promise<void> => {
+      await driver.callInjected(frame, 'nextAnimationFrame');
+      await driver.callInjected(frame, 'nextAnimationFrame');
+    };
+    const maskPasswords = async (frame: DriverFrame): Promise<true> => {
+      if (await driver.callInjected(this.#ask(frame), 'maskPasswords')) await draw(frame);
+      return true;
+    };
+    const mayShow = async (frame: DriverFrame): Promise<boolean> => {
+      if (!frame.parentId || frame === mainFrame) return true;
+      if (!context.canReach(frame)) return false;
+      // A frame that can't be searched for passwords, or does not draw their masks, is masked whole.
+      return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, maskPasswords(frame)).catch(ignore()));
+    };
+    const frames = driver.frames();
+    const [, ...verdicts] = await Promise.all([maskPasswords(mainFrame), ...frames.map(mayShow)]);
+    const hidden = new Set(frames.filter((_, index) => !verdicts[index]));
+    const parents = new Set<DriverFrame>();
+    for (const frame of hidden) {
+      const parent = driver.frame(frame.parentId ?? '');
+      if (!parent || hidden.has(parent) || !context.canReach(parent)) continue;
+      parents.add(parent);
+      await capture.callOnFrameElement(this.#ask(parent), frame, 'maskFrame');
+    }
+    for (const frame of [...parents, ...parents]) await context.nextAnimationFrame(frame);
+  }
+
+  /** It waits only where something has been scrolled, since the next step may be for a point. */
+  async restore(): Promise<void> {
+    this.#isRestored = true;
+    const restored = allIgnoringErrors(
+      [...this.#asked].map((frame) => this.context.driver.callInjected(frame, 'unmask')),
+    );
+    if (this.#hasScrolled) await withTimeout(MAX_FRAME_BUSY_MS, restored);
+    this.#stopRendering?.();
+  }
+
+  /** Work that goes on after the call has given up on it must not change a document again. */
+  #ask(frame: DriverFrame): DriverFrame {
+    if (this.#isRestored) throw new PagewireError('unavailable', 'The screenshot has ended.');
+    this.#asked.add(frame);
+    return frame;
+  }
+}
