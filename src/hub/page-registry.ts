@@ -130,7 +130,10 @@ export class PageRegistry implements PageRegistrar {
     return this.#lastPageId;
   }
 
+  /** A repeated report replaces the earlier one, so that a page which polls a mock pushes no other report out. */
   report(page: Page, text: string): void {
+    const earlier = this.#reports.findIndex((each) => each.page === page && each.text === text);
+    if (earlier >= 0) this.#reports.splice(earlier, 1);
     if (this.#reports.push({ number: ++this.#version, page, text }) <= MAX_REPORTS) return;
     this.#lastDroppedReport = this.#reports.shift()?.number ?? 0;
   }

@@ -86,6 +86,11 @@ function hostSource(hostname: string): string {
   return wildcardsToRegExp(hostname, '[^/@:]');
 }
 
+/** Compiles a pattern that matches whole texts, in which `*` stands for any text. */
+export function compileWildcards(pattern: string): RegExp {
+  return new RegExp(`^${wildcardsToRegExp(pattern, '[^]')}$`);
+}
+
 let lastGroup = 0;
 
 /** Each piece between two stars matches atomically, at its first occurrence, so a long URL can't cause backtracking. */

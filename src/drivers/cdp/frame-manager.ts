@@ -27,8 +27,8 @@ const PDF_VIEWER_URL = 'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/';
 export class FrameManager {
   readonly #observer: FrameObserver | undefined;
   readonly #frames = new Map<string, CdpFrame>();
-  /** Includes frames without a document. One that is made for a download never gets any. */
-  readonly #attachedIds = new Set<string>();
+  /** The parent of each frame, also of those without a document. One that is made for a download never gets any. */
+  readonly #parentIds = new Map<string, string | undefined>();
   #lastNumber = 0;
   #top: CdpFrame | undefined;
   #isOverLimit = false;
@@ -45,7 +45,12 @@ export class FrameManager {
 
   /** Whether the tab has this frame, with or without a document. */
   has(frameId: string): boolean {
-    return this.#attachedIds.has(frameId) || this.#frames.has(frameId);
+    return this.#parentIds.has(frameId) || this.#frames.has(frameId);
+  }
+
+  /** The document that holds this frame, which may have none of its own yet. */
+  parentOf(frameId: string): CdpFrame | undefined {
+    return this.get(this.get(frameId)?.parentId ?? this.#parentIds.get(frameId) ?? '');
   }
 
   all(): CdpFrame[] {
@@ -71,9 +76,11 @@ export class FrameManager {
   /** Follows a target's frames. Resolves once those that it already has are known. */
   async watch(target: CdpTarget): Promise<void> {
     const { session } = target;
-    session.on('Page.frameAttached', ({ frameId }) => this.#attachedIds.add(frameId));
+    session.on('Page.frameAttached', ({ frameId, parentFrameId }: { frameId: string; parentFrameId?: string }) =>
+      this.#parentIds.set(frameId, parentFrameId),
+    );
     session.on('Page.frameNavigated', ({ frame, type }) => {
-      if (!frame.parentId) this.#attachedIds.clear();
+      if (!frame.parentId) this.#parentIds.clear();
       this.#add(target, frame);
       // The frames of a page that comes back from the cache are not announced again.
       if (type === 'BackForwardCacheRestore') void this.#readFrameTree(target);
@@ -81,7 +88,7 @@ export class FrameManager {
     session.on('Page.documentOpened', ({ frame }) => this.#add(target, frame));
     session.on('Page.navigatedWithinDocument', ({ frameId, url }) => this.#setUrl(this.get(frameId), url));
     session.on('Page.frameDetached', ({ frameId }) => {
-      this.#attachedIds.delete(frameId);
+      this.#parentIds.delete(frameId);
       this.#remove(target, frameId, 'The frame was removed');
     });
     session.on('Inspector.targetCrashed', () => this.#remove(target, target.frameId, 'The tab crashed'));

@@ -1,12 +1,17 @@
 import { unescape as decodePercent } from 'node:querystring';
 import { MAX_SETTLING_MS } from '../../core/activity.js';
 import { evictOldest } from '../../util/evict-oldest.js';
+import { ignore } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
 import type { CdpSession } from './connection.js';
 import { SIGN_IN_ADVICE } from './navigation-errors.js';
 import type { NetworkManager } from './network-manager.js';
+import { RequestInterceptor, type Route, type RouteHandler } from './request-interceptor.js';
 
 const MAX_TRACKED_REQUESTS = 500;
+
+/** The browser reports a challenge only to a request that was paused. */
+const letPass: RouteHandler = async () => undefined;
 
 /**
  * HTTP authentication in one tab. For a page, the browser reports the server's challenge. For a frame or a request it
@@ -16,7 +21,6 @@ const MAX_TRACKED_REQUESTS = 500;
 export class HttpAuthentication {
   readonly #session: CdpSession;
   readonly #unanswered = new Map<string, { origin: string; sentAt: number }>();
-  #withdrawCredentials: (() => void) | undefined;
 
   /** `onRefusedPage` gets the note for a page whose server wants a password. */
   constructor(session: CdpSession, network: NetworkManager, onRefusedPage: (note: string) => void) {
@@ -53,25 +57,13 @@ export class HttpAuthentication {
    * In the page's own address they would show in answers and in the console, and make its relative `fetch` calls throw.
    */
   offerCredentials({ origin, username, password }: URL): void {
-    const session = this.#session;
-    this.#withdrawCredentials?.();
+    const interceptor = RequestInterceptor.of(this.#session);
     const credentials = { username: decodePercent(username), password: decodePercent(password) };
-    const stops = [
-      session.on('Fetch.requestPaused', ({ requestId }) => session.sendMayFail('Fetch.continueRequest', { requestId })),
-      session.onUnfiltered('Fetch.authRequired', ({ requestId, authChallenge }) => {
-        const isOwn = authChallenge.source !== 'Proxy' && webOriginOf(authChallenge.origin) === origin;
-        void session.sendMayFail('Fetch.continueWithAuth', {
-          requestId,
-          authChallengeResponse: isOwn ? { response: 'ProvideCredentials', ...credentials } : { response: 'Default' },
-        });
-        if (isOwn) this.#withdrawCredentials?.();
-      }),
-    ];
-    this.#withdrawCredentials = () => {
-      this.#withdrawCredentials = undefined;
-      for (const stop of stops) stop();
-      void session.sendMayFail('Fetch.disable');
+    const authenticate: Route['authenticate'] = (challenge) => {
+      if (challenge.source === 'Proxy' || webOriginOf(challenge.origin) !== origin) return undefined;
+      interceptor.remove(letPass);
+      return credentials;
     };
-    void session.sendMayFail('Fetch.enable', { handleAuthRequests: true, patterns: [{ urlPattern: `${origin}/*` }] });
+    interceptor.add(letPass, { urlPatterns: [`${origin}/*`], authenticate }).catch(ignore());
   }
 }
