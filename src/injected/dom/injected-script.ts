@@ -19,6 +19,7 @@ import { createScreenshotScript } from './screenshot-script.js';
 import { keepSnapshot } from './snapshot/latest-snapshot.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
+import { notesOnSidewaysOverflow } from './snapshot/sideways-overflow.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
 
 /** The longest animation that a snapshot waits for. */
@@ -32,6 +33,7 @@ export function createInjectedScript(): InjectedScript {
       forgetLastTarget();
       const snapshot = takeSnapshot();
       keepSnapshot(snapshot);
+      snapshot.page.nodes.unshift(...notesOnSidewaysOverflow());
       snapshot.page.nodes.push(...notesOnUnreadRoots());
       return snapshotToMarkdown(snapshot, links);
     },

@@ -6,6 +6,7 @@ import { describeElement } from './describe.js';
 import { editorAt } from './editor-parts.js';
 import { elementAtPoint, isFrameElement, selfAndAncestors } from './elements.js';
 import { createItemHandle } from './handles.js';
+import { fromWindow, windowSize } from './visual-viewport.js';
 
 /** The innermost element at a point of the viewport. Over the window's scroll bar, that is the root. */
 export function hitAt({ x, y }: Point): Element {
@@ -13,10 +14,10 @@ export function hitAt({ x, y }: Point): Element {
 }
 
 /** The control at a point of this document's viewport, or else the innermost element there. */
-export function locatePoint(point: Point): PointMatch {
-  const { x, y } = point;
-  if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight)
-    return { outside: { width: innerWidth, height: innerHeight } };
+export function locatePoint({ x, y }: Point): PointMatch {
+  const { width, height } = windowSize();
+  if (x < 0 || y < 0 || x >= width || y >= height) return { outside: { width, height } };
+  const point = fromWindow({ x, y });
   const hit = hitAt(point);
   const isFrame = isFrameElement(hit);
   const mayHoldFrame = isFrame || hit instanceof HTMLObjectElement || hit instanceof HTMLEmbedElement;

@@ -1,6 +1,7 @@
 // Scrolling, and waiting for animations and DOM changes.
 import type { ScrollDirection } from '../../core/step.js';
 import { elementAtPoint, selfAndAncestors } from './elements.js';
+import { panWindow } from './visual-viewport.js';
 
 /** How much of the viewport one scroll moves. The overlap keeps content from being skipped under a fixed bar. */
 const SCROLL_FRACTION = 0.85;
@@ -32,7 +33,7 @@ export function scrollContainer(target: Element | undefined, direction: ScrollDi
   box.scrollBy({ ...by, behavior: 'instant' });
   // The body's overflow often propagates to the viewport, in which case the page has to be scrolled.
   if (box === document.body && positions() === before) page.scrollBy({ ...by, behavior: 'instant' });
-  return positions() !== before;
+  return positions() !== before || (box === page && panWindow(direction));
 }
 
 export function nextAnimationFrame(): Promise<void> {

@@ -1,4 +1,5 @@
-import type { PointerScript } from '../../core/pointer-script.js';
+import type { ActionabilityError, Point } from '../../core/actionability.js';
+import type { PointerScript, PointerUse } from '../../core/pointer-script.js';
 import { withElement, withTarget } from './by-id.js';
 import { ClickGuard } from './click-guard.js';
 import { DropTarget, holdBeforeDrag, restBeforeDrop } from './drop-target.js';
@@ -17,6 +18,11 @@ import {
   scrollIntoView,
 } from './pointer.js';
 import { stopSubmitGuard } from './submit-guard.js';
+import { fromWindow, toWindow } from './visual-viewport.js';
+
+function inWindow(found: Point | ActionabilityError): Point | ActionabilityError {
+  return 'notActionable' in found ? found : toWindow(found);
+}
 
 /** Creates the injected script's methods for the mouse and for input guards. */
 export function createPointerScript(): PointerScript {
@@ -26,8 +32,10 @@ export function createPointerScript(): PointerScript {
   let inputGuard: InputGuard | undefined;
   let dropTarget: DropTarget | undefined;
   return {
-    findPointerPoint: withTarget(findPointerPoint),
-    mapFramePoint: (frame, point) => mapPointThroughFrame(frame as HTMLElement, point),
+    findPointerPoint: withTarget((element, use: PointerUse, only?: Point) =>
+      inWindow(findPointerPoint(element, use, only && fromWindow(only))),
+    ),
+    mapFramePoint: (frame, point) => inWindow(mapPointThroughFrame(frame as HTMLElement, point)),
     scrollIntoView: withTarget((element, attempt: number) => void scrollIntoView(element, attempt)),
     findHoverTarget: withElement(findHoverTarget, undefined),
     isStableUnderPointer: withElement(isStableUnderPointer, false),

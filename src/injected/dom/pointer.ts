@@ -11,6 +11,7 @@ import { hitAt, viewportOfFrame } from './locate-point.js';
 import { hasStartingAnimation } from './motion.js';
 import { ownControlOf } from './own-control.js';
 import { userOnlyRestriction } from './submit-guard.js';
+import { visibleBox } from './visual-viewport.js';
 
 /** Points to try, as fractions of a box's width and height: the center first, then points nearer the edges. */
 const SAMPLE_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
@@ -97,10 +98,11 @@ function candidatePoints(element: Element, use: PointerUse): Point[] {
   const isText = (node: Node): boolean => node instanceof Text && /\S/.test(node.data);
   const texts =
     use === 'middle' || widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(boxesIn);
+  const view = visibleBox();
   // An element with no box of its own (`display: contents`) is located by its content's boxes.
   const boxes = [...texts, ...element.getClientRects(), ...boxesIn(element)].flatMap((box) => {
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    const [left, top] = [Math.max(box.left, view.left), Math.max(box.top, view.top)];
+    const [width, height] = [Math.min(box.right, view.right) - left, Math.min(box.bottom, view.bottom) - top];
     return width > 1 && height > 1 ? { left, top, width, height } : [];
   });
   return boxes
@@ -136,7 +138,9 @@ export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point
   // Mouse events round down, so 49.99999 would miss a point that was given as 50.
   const rounded = (value: number): number => Math.round(value * 1000) / 1000;
   const point = { x: rounded(origin.x + x * scale.x), y: rounded(origin.y + y * scale.y) };
-  const hit = Number.isFinite(point.x + point.y) ? elementAtPoint(point.x, point.y) : undefined;
+  const view = visibleBox();
+  const isInView = point.x >= view.left && point.x < view.right && point.y >= view.top && point.y < view.bottom;
+  const hit = isInView ? elementAtPoint(point.x, point.y) : undefined;
   if (hit === frame) return point;
   return hit && !selfAndAncestors(frame).includes(hit)
     ? { notActionable: 'covered', detail: describeCoveringElement(hit, frame) }
