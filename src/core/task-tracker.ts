@@ -12,6 +12,9 @@ export type TaskCauseKind = (typeof TASK_CAUSES)[number];
 /** The `sourceURL` of the task tracker's bundle, by which it is recognized in stack traces. */
 export const TRACKER_SOURCE_URL = 'pagewire-task-tracker';
 
+/** The event by which an agent's script tells the task tracker that the running task is its own, and so counts as a step's. */
+export const SCRIPT_START_EVENT = 'pagewire-script-start';
+
 /** The cause that is most directly a step's, or `page` if there is none. */
 export function strongestCause(causes: Iterable<TaskCauseKind>): TaskCauseKind {
   const given = new Set(causes);

@@ -6,7 +6,7 @@
 import { MAX_NOTE_LENGTH } from '../../core/outcome.js';
 import { MAX_TARGET_WAIT_MS } from '../../core/step.js';
 import { MAX_AWAITED_TIMER_MS } from '../../core/step-effects.js';
-import type { TaskCauseKind, TaskTrackerMessage } from '../../core/task-tracker.js';
+import { SCRIPT_START_EVENT, type TaskCauseKind, type TaskTrackerMessage } from '../../core/task-tracker.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { splitWords } from '../../util/text.js';
@@ -98,7 +98,7 @@ export class TaskTracker {
   #followInput(): void {
     const cause = this.#cause;
     this.#listen(window, INPUT_EVENTS, ({ isTrusted }) => isTrusted && this.#onInput());
-    this.#listen(window, VALUE_EVENTS, () => this.#onInput());
+    this.#listen(window, [...VALUE_EVENTS, SCRIPT_START_EVENT], () => this.#onInput());
     this.#listen(window, RELATED_EVENTS, ({ isTrusted }) => isTrusted && cause.raise('related'));
     // Input in a frame activates this document too, and takes the focus from it.
     this.#listen(window, ['blur'], ({ target }) => {

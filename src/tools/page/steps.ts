@@ -67,6 +67,29 @@ export async function runSteps(
 ): Promise<Outcome> {
   // Optional steps that are passed over are marked in this copy.
   const steps = [...given];
+  return describeRun(context, async () => {
+    const run = await runEachStep(context, steps, options);
+    return { ...run, lead: describeStepsDone(steps) };
+  });
+}
+
+/** Runs an action that is no step, such as a script, and then waits and answers as after a step. Its `lead` comes first. */
+export function runAction(
+  context: TabContext,
+  act: () => Promise<{ lead: string; report: StepReport }>,
+): Promise<Outcome> {
+  const { page, hub } = context;
+  return describeRun(context, async () => {
+    const before = baselineBeforeCall(hub.registry, { page, frame: hub.registry.topFrame(page) });
+    const { lead, report } = await act();
+    const run: StepRun = { notes: [...(report.notes ?? [])], outputs: [], unanswered: [] };
+    await waitForPage(context, before, report, run);
+    return { ...run, lead };
+  });
+}
+
+/** Answers with what `act` has changed. Its `lead` begins the answer unless it has a failure. */
+async function describeRun(context: TabContext, act: () => Promise<StepRun & { lead: string }>): Promise<Outcome> {
   const { hub, page, memory } = context;
   const { registry } = hub;
   const { lastPageId } = registry;
@@ -74,7 +97,7 @@ export async function runSteps(
   if (!memory.snapshot || memory.snapshot.document !== registry.documentOf(page)) await takeSnapshot(context);
   if (memory.consolePosition === undefined) await takeNewConsoleErrors(context);
   await page.refresh?.();
-  const { notes, outputs, failure, isBrokenOff, observations, unanswered } = await runEachStep(context, steps, options);
+  const { lead, notes, outputs, failure, isBrokenOff, observations, unanswered } = await act();
   if (isBrokenOff) return { status: 'error', errorText: [failure, ...outputs].join('\n\n') };
 
   const opened = hub.pages().findLast(({ id, openerId }) => id > lastPageId && openerId === page.id);
@@ -84,7 +107,6 @@ export async function runSteps(
     );
   // A client can't mend a step from the changes to a page that it has never read.
   if (failure && !context.session.shown?.hasRead(page, registry.documentOf(page))) memory.snapshot = undefined;
-  const lead = failure ?? describeStepsDone(steps);
   const leftOut = notes.splice(MAX_STEP_NOTES).length;
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
   // Work is listed before the page is read and messages after, so that nothing which ends in between is lost.
@@ -96,7 +118,7 @@ export async function runSteps(
   // A page may show one message in two regions, of which only one has let go of it.
   const passed = ((await observations?.passedMessages()) ?? []).filter(({ text }) => !isAmongChanges(text, changes));
   const sections = [
-    [lead, ...describeUnfinishedWork(unfinished, unanswered), ...notes].join('\n'),
+    [failure ?? lead, ...describeUnfinishedWork(unfinished, unanswered), ...notes].join('\n'),
     ...outputs,
     describePassedMessages(passed),
     changes,
