@@ -27,6 +27,9 @@ import { createRequestLogAutomation } from './request-log.js';
 import { takeScreenshot } from './screenshot.js';
 import { takeSnapshot } from './snapshot.js';
 
+/** A script's effects are tracked as those of a key are, which has no target either. */
+const SCRIPT_AS_STEP: Step = { do: 'press' };
+
 /** Runs one call's `work` with the engine on a driver, and then removes all that the call has set up in the page. */
 export async function withAutomation(
   driver: PageDriver,
@@ -61,10 +64,14 @@ export async function withAutomation(
     // Without this, a step that could give no input would be reported as one that may have taken effect.
     if (step.do !== 'wait' && !driver.frame(driver.topFrameId))
       throw new StepNotRun(driver.lostTabMessages?.step ?? 'The tab has crashed or closed.');
+    return runGuarded(step, () => runner.runStep(actionFor(step), step, next));
+  }
+
+  /** Runs a step under the site rules, and tracks its effects. */
+  async function runGuarded(step: Step, doStep: () => Promise<StepReport>): Promise<StepReport> {
     await startGuardIfNeeded();
     hasFoundTarget = false;
-    const runStep = (): Promise<StepReport> =>
-      promptAnswers.run(step, () => runner.runStep(actionFor(step), step, next));
+    const runStep = (): Promise<StepReport> => promptAnswers.run(step, doStep);
     const runTracked = (): Promise<StepReport> => effects?.run(step, runStep) ?? runStep();
     const report = await (guard?.runGuarded(runTracked) ?? runTracked()).catch(noteBlockedInput);
     const refusal = guard?.takeRefusal();
@@ -97,7 +104,10 @@ export async function withAutomation(
     act,
     screenshot: (...given) => takeScreenshot(context, ...given),
     ...createRequestLogAutomation(context),
-    ...createEvaluationAutomation(context),
+    ...createEvaluationAutomation(context, {
+      run: (doStep) => runGuarded(SCRIPT_AS_STEP, doStep),
+      prepareForInput: (frame) => runner.prepareForInput(frame),
+    }),
     ...createEmulationAutomation(context),
     ...createMocksAutomation(context),
     ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),

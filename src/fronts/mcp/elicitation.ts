@@ -119,9 +119,11 @@ function ask(call: ElicitedCall, asked: OpenQuestion, request: string): InputReq
   if (waiting.size > MAX_PENDING_CONSENTS) giveUp(waiting.keys().next().value ?? '');
 
   const text = JSON.stringify(approvalDetails(question).input, null, 2);
-  const rest = text.length > MAX_SHOWN_INPUT ? `\n… and ${text.length - MAX_SHOWN_INPUT} more characters` : '';
+  // Any part of a script may do anything, so the person is shown all of it.
+  const length = question.call.builtIn?.needsDebug ? text.length : MAX_SHOWN_INPUT;
+  const rest = text.length > length ? `\n… and ${text.length - length} more characters` : '';
   const message = escapeControlCharacters(
-    `${formatApprovalQuestion(approvalDetails(question))}\n${text.slice(0, MAX_SHOWN_INPUT)}${rest}`,
+    `${formatApprovalQuestion(approvalDetails(question))}\n${text.slice(0, length)}${rest}`,
   ).toWellFormed();
   const elicitation = inputRequired.elicit({ message, requestedSchema: ANSWER_FORM });
   return inputRequired({ requestState, inputRequests: { [ANSWER_KEY]: elicitation } });

@@ -43,7 +43,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     interception: createInterception(tab),
     consoles: () => listConsoles(tab),
     requestLog: createRequestLog(tab, progress),
-    evaluation: createEvaluation(tab, progress),
+    evaluation: createEvaluation(tab),
     emulation: createEmulation(tab),
     mocks: createMocks(tab, progress),
     nodes: createNodes(tab),
