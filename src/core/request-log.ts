@@ -1,4 +1,5 @@
 // The requests that a tab has sent, from the driver up to the tools. Nothing here is masked: tools/ does that.
+import type { MockEffect } from './mocks.js';
 
 /** How many requests a tab's log keeps, and how many static files that have not failed besides those. */
 export const MAX_LOGGED_REQUESTS = 500;
@@ -51,7 +52,8 @@ export interface LoggedRequest {
   readonly error?: RequestError;
   /** The request that its redirect led to. */
   readonly redirectedTo?: number;
-  readonly servedBy?: 'mock' | 'cache' | 'service worker';
+  readonly servedBy?: 'cache' | 'service worker';
+  readonly mockEffect?: MockEffect['kind'];
   /** The bytes of its response's body so far, after decompression. */
   readonly size: number;
   /** Absent until it has ended. */
@@ -72,6 +74,8 @@ export interface LoggedRequest {
 export interface RequestBodies {
   request?: Payload;
   response?: Payload;
+  /** Why they are absent, if the page did not answer in time, or the response's site is not allowed. */
+  lack?: 'busy' | 'site';
 }
 
 /** The requests of a tab's documents in which debugging is allowed. */

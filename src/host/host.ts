@@ -1,5 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import type { Page, PageOpener } from '../core/page.js';
+import { allowsDebugging } from '../core/url-policy.js';
 import { approvalDetails } from '../hub/approvals.js';
 import { Hub } from '../hub/hub.js';
 import { PageRegistry } from '../hub/page-registry.js';
@@ -10,6 +11,7 @@ import { BrowserSource } from '../sources/browser/source.js';
 import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { BUILT_IN_TOOLS } from '../tools/built-in/index.js';
 import { defineSiteTool } from '../tools/folder/define-site-tool.js';
+import { noteFailedRequests } from '../tools/network/tool-call-failures.js';
 import { type Cleanup, runCleanups } from '../util/cleanups.js';
 import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
@@ -53,6 +55,7 @@ export function createHost(typed: HostOptions): Host {
     diagnoses: options.diagnoses || Boolean(options.serve),
     intercepts: options.watchRefusals || needsHints(policy),
     recordsConsole: policy.pageAccess !== 'none',
+    allowsDebugging: policy.debugSites && ((url) => allowsDebugging(policy, url)),
   });
   const opener: PageOpener = {
     readUrl: browsers.readUrl,
@@ -60,7 +63,7 @@ export function createHost(typed: HostOptions): Host {
     reconnect: async () => void (await Promise.all([browsers.reconnect(), hostContext.extension?.reconnect()])),
     hints: () => hostContext.extension?.hints() ?? [],
   };
-  const hub = new Hub({
+  const hub: Hub = new Hub({
     registry,
     opener,
     builtIns: BUILT_IN_TOOLS,
@@ -68,6 +71,7 @@ export function createHost(typed: HostOptions): Host {
     policy,
     timeoutMs,
     interrupt: vmInterrupter,
+    noteAfterCall: (call, beganAt) => noteFailedRequests(hub, call, beganAt),
     approve: approve && ((question) => approve({ ...approvalDetails(question), signal: question.signal })),
   });
 

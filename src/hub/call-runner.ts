@@ -43,6 +43,8 @@ export interface CallSettings {
   approve?: ApprovalHandler;
   /** Puts a time limit on validating arguments against a schema that is not trusted. */
   interrupt?: TimeLimitedRunner;
+  /** Gives a note on what went wrong in the page since the call began to run, once the page has settled. */
+  noteAfterCall?(call: CallTarget, beganAt: number): Promise<string | undefined> | undefined;
 }
 
 /** The options of one call. `timeoutMs`, `approve` and `confirm` override the hub's settings. */
@@ -144,6 +146,7 @@ export class CallRunner {
     try {
       onStart?.();
       debug('call', () => `${call.listedName} starts in page ${page.id}`);
+      const beganAt = performance.now();
       const before = call.needsSettling && baselineBeforeCall(this.#registry, call);
       const outcome = await call.run(progress);
       debug('call', () => `${call.listedName} in page ${page.id} ends as ${outcome.status}`);
@@ -156,10 +159,14 @@ export class CallRunner {
         return { ...outcome, errorText: `The call was canceled ${describeCallStatus(controller.status)}` };
       }
       onOutcome?.(outcome);
-      if (!before) return outcome;
-      // After a navigation, the wait is the same as for a newly opened page.
-      const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
-      await this.#waits.waitUntilSettled(page, since, progress.signal, this.#countPending(page, 0) === 1);
+      if (before) {
+        // After a navigation, the wait is the same as for a newly opened page.
+        const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
+        await this.#waits.waitUntilSettled(page, since, progress.signal, this.#countPending(page, 0) === 1);
+      }
+      const noting = !progress.signal.aborted && this.#settings.noteAfterCall?.(call, beganAt);
+      const note = noting && (await noting);
+      if (note) progress.notes.push(note);
       return outcome;
     } catch (error) {
       // An error has no place for notes, so they are reported as changes of the page.

@@ -58,8 +58,13 @@ export function maskSecretArguments(input: unknown, root?: JsonObject, isSecretK
       );
     if (isObject(value)) return maskMembers(value, schemas, isSecret);
     if ((typeof value !== 'string' && typeof value !== 'number') || value === '' || value === MASK_TEXT) return value;
-    for (const secret of isSecret ? [`${value}`] : secretsInText(`${value}`, isSecretKey)) secrets.add(secret);
+    for (const secret of isSecret ? [`${value}`] : secretsInLoggedText(`${value}`)) secrets.add(secret);
     return isSecret ? MASK_TEXT : value;
+  }
+
+  /** Only the part that a log would show is searched. */
+  function secretsInLoggedText(text: string): string[] {
+    return secretsInText(text.slice(0, 2 * MAX_LOGGED_TEXT), (name) => isSecretKey(name));
   }
 
   function maskMembers(value: JsonObject, schemas: JsonObject[], isSecret: boolean): JsonObject {
@@ -110,13 +115,10 @@ function referenced(root: unknown, reference: unknown): unknown {
   return steps.reduce((part, step) => Object(part)[step.replaceAll('~1', '/').replaceAll('~0', '~')], root);
 }
 
-/**
- * Finds the secrets in a query string, a form's body, JSON text or a URL's login, in the part that a log would show.
- */
-function secretsInText(whole: string, isSecretKey: (name: string) => boolean): string[] {
-  const text = whole.slice(0, 2 * MAX_LOGGED_TEXT);
+/** Finds the secrets in a query string, a form's body, JSON text or a URL's login. */
+export function secretsInText(text: string, isSecret: (name: string, value: string) => boolean): string[] {
   const named = (pattern: RegExp): string[] =>
-    [...text.matchAll(pattern)].flatMap(([, name = '', value = '']) => (isSecretKey(decoded(name)) ? value : []));
+    [...text.matchAll(pattern)].flatMap(([, name = '', value = '']) => (isSecret(decoded(name), value) ? value : []));
   const inUrls = [...named(IN_QUERY), ...[...text.matchAll(IN_URL)].map(([, password = '']) => password)];
   const inJson = named(IN_JSON).flatMap((value) => [value, attempt(() => JSON.parse(`"${value}"`)) ?? value]);
   return [...inUrls.flatMap((value) => [value, decoded(value.replaceAll('+', ' '))]), ...inJson];

@@ -14,6 +14,12 @@ export interface NetworkListeners
   onDocumentProgress?(frameId: string): void;
 }
 
+/** How many bytes of bodies each session of a page keeps: in all, and of one. */
+export interface BodyBuffers {
+  maxTotalBufferSize: number;
+  maxResourceBufferSize: number;
+}
+
 /** Whose a request is. The browser reports no end for a request whose document has gone. */
 interface RequestOwner {
   session: CdpSession;
@@ -53,7 +59,7 @@ const BODY_SILENCE_MS = 200;
 const RENEWAL_MS = 200;
 const MAX_TRACKED_REQUESTS = 500;
 
-/** The one reader of CDP's `Network` events. It keeps the state of recent requests, and passes the events on. */
+/** Enables CDP's `Network` domain, keeps the state of recent requests for those who wait, and passes the events on. */
 export class NetworkManager {
   readonly #isParsing: ((frameId: string) => boolean) | undefined;
   readonly #sessions = new Set<CdpSession>();
@@ -66,6 +72,8 @@ export class NetworkManager {
   readonly #answered = new Set<string>();
   /** Absent until `enable` is called. */
   #enabling: Promise<unknown> | undefined;
+  /** Buffers of one byte keep the browser from storing bodies. */
+  #buffers: BodyBuffers = { maxTotalBufferSize: 1, maxResourceBufferSize: 1 };
   #lastSentAt = -1;
   #lastEventAt = performance.now();
 
@@ -133,20 +141,22 @@ export class NetworkManager {
       this.#forget((each) => each.session === session);
     });
     this.#sessions.add(session);
-    if (this.#enabling) void enableDomain(session);
+    if (this.#enabling) void enableNetwork(session, this.#buffers);
   }
 
   /**
    * Turns the `Network` domain on, and resolves once the present sessions have replied. In a person's own tab this is
-   * not called until an agent uses the tab.
+   * not called until an agent uses the tab, or the tab shows a site that may be debugged.
    */
   enable(): Promise<unknown> {
-    this.#enabling ??= Promise.all([...this.#sessions].map(enableDomain));
+    this.#enabling ??= Promise.all([...this.#sessions].map((session) => enableNetwork(session, this.#buffers)));
     return this.#enabling;
   }
 
-  get isEnabled(): boolean {
-    return this.#enabling !== undefined;
+  /** Has the page keep bodies from here on. The browser drops those that it has kept so far. */
+  keepBodies(buffers: BodyBuffers): void {
+    this.#buffers = buffers;
+    if (this.#enabling) for (const session of this.#sessions) void enableNetwork(session, buffers);
   }
 
   /** Listens to the requests of all sessions, or `only` of one. Returns the function that stops listening. */
@@ -247,7 +257,7 @@ function patternOf(method: string, url: string): string | undefined {
     : `${method} ${url.replace(/\?.*/s, '').replace(/(?<=\/)\d+(?=\/|$)/g, '')}`;
 }
 
-/** The tiny buffers keep the browser from storing bodies for pagewire. */
-function enableDomain(session: CdpSession): Promise<unknown> {
-  return session.sendMayFail('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+/** Events come without the bodies of requests, which are read where they are needed. */
+export function enableNetwork(session: CdpSession, buffers: BodyBuffers): Promise<unknown> {
+  return session.sendMayFail('Network.enable', { ...buffers, maxPostDataSize: 1 });
 }

@@ -1,4 +1,5 @@
 import type { Progress } from '../../core/progress.js';
+import type { RequestLogDriver } from '../../core/request-log.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ActiveCall } from './active-calls.js';
 import type { CdpConnection, CdpSession } from './connection.js';
@@ -46,6 +47,8 @@ export interface CdpTabHandle {
   browser?: BrowserTabs;
   frames: FrameManager;
   network: NetworkManager;
+  /** Absent where agents may not read pages. */
+  requests?: RequestLogDriver;
   lifecycle: LifecycleWatcher;
   focus: FocusEmulation;
   activeCall: ActiveCall;

@@ -21,6 +21,7 @@ import { HttpAuthentication } from './http-authentication.js';
 import { LifecycleWatcher } from './lifecycle-watcher.js';
 import { navigationFailedError } from './navigation-errors.js';
 import { NetworkManager } from './network-manager.js';
+import { RequestRecorder } from './requests/request-recorder.js';
 import type { BrowserTabs, CdpTabHandle, LeasableTab, PopUp } from './tab-handle.js';
 import { type TabSession, TabSessions } from './tab-sessions.js';
 
@@ -48,8 +49,10 @@ export interface CdpTabOptions {
   savesDownloads?: boolean;
   exceptions?: ExceptionCollector;
   navigationTimeoutMs?: number;
-  /** Agents may read its console. */
+  /** Agents may read its console, and so learn of its failed requests. */
   recordsConsole?: boolean;
+  /** Whether agents may read all requests of a document at this address. */
+  allowsDebugging?(url: string): boolean;
   /** Another tab has opened it during an agent's action. */
   isOpenedByAction?: boolean;
 }
@@ -66,6 +69,8 @@ export class CdpTab implements LeasableTab {
   readonly ready: Promise<boolean>;
   readonly frames: FrameManager;
   readonly network: NetworkManager = new NetworkManager((frameId) => this.lifecycle.isParsing(frameId));
+  /** Absent where agents may not read pages. */
+  readonly requests: RequestRecorder | undefined;
   readonly lifecycle: LifecycleWatcher;
   readonly focus: FocusEmulation;
   readonly browserPrompts: BrowserPrompts;
@@ -83,6 +88,8 @@ export class CdpTab implements LeasableTab {
   #isNavigating = false;
   #automationCalls = 0;
   #isUsedByOtherTab = false;
+  /** False in a person's own tab until an agent has used it. */
+  #isUsedByAgent = false;
   #isRecordingConsole = false;
   /** The count of running calls that may change the page, and when the latest ended. */
   #actions = 0;
@@ -94,6 +101,11 @@ export class CdpTab implements LeasableTab {
     this.#session = session;
     this.#options = options;
     this.frames = new FrameManager(instrumentation);
+    const { frames, network } = this;
+    if (options.recordsConsole || !instrumentation) {
+      const recording = { topFrameId: targetId, frames, network, sessions: this.#sessions };
+      this.requests = new RequestRecorder({ ...recording, allowsDebugging: options.allowsDebugging });
+    }
     this.focus = new FocusEmulation(session);
     this.lifecycle = new LifecycleWatcher({
       session,
@@ -128,9 +140,10 @@ export class CdpTab implements LeasableTab {
       (note) => this.#isNavigating || this.report(note),
     );
     if (options.isOpenedByAction) this.browserPrompts.hold()();
-    if (page.owned || !instrumentation) void this.network.enable();
+    if (page.owned || !instrumentation) void this.#markUsed();
     if (page.owned) this.#recordConsole();
     this.ready = this.#watchTarget(session, targetId);
+    void this.ready.then(() => this.requests?.prepareFor(frames.get(targetId)?.facts.url ?? ''));
   }
 
   /**
@@ -139,7 +152,7 @@ export class CdpTab implements LeasableTab {
    */
   async prepareToNavigate(): Promise<boolean> {
     this.browserPrompts.hold()();
-    const enabling = Promise.all([this.network.enable(), this.browserPrompts.ready()]);
+    const enabling = Promise.all([this.#markUsed(), this.browserPrompts.ready()]);
     if (!(await this.ready)) return false;
     await enabling;
     return true;
@@ -148,6 +161,7 @@ export class CdpTab implements LeasableTab {
   /** Goes to a URL, and resolves when the page has loaded and its tools are listed. */
   navigate(url: URL, signal?: AbortSignal): Promise<void> {
     this.#options.exceptions?.enable();
+    this.requests?.prepareFor(url.href);
     const load = async (): Promise<void> => {
       // The extension passes on no command that answers a challenge, so there they stay in the address.
       const address = this.#options.browser ? withoutCredentials(url.href) : url.href;
@@ -222,7 +236,7 @@ export class CdpTab implements LeasableTab {
   async runToolCall(call: ActiveCall, send: (call: ActiveCall) => Promise<Outcome>): Promise<Outcome> {
     const run = (progress: Progress): Promise<Outcome> => this.#calls.run({ ...call, progress }, send);
     const frame = call.frame ?? this.frames.get(this.id);
-    void this.network.enable();
+    void this.#markUsed();
     const releaseFocus = this.#options.page.owned ? this.focus.hold() : undefined;
     try {
       return await this.#runAction(() => this.#calls.endAtNavigationTimeout(frame, call.progress, run));
@@ -261,7 +275,7 @@ export class CdpTab implements LeasableTab {
 
   /** Passes a note on to agents. What happens in a person's own tab is not reported until an agent has used the tab. */
   report(note: string): void {
-    if (this.network.isEnabled) this.#options.report(note);
+    if (this.#isUsedByAgent) this.#options.report(note);
   }
 
   /** As `report`, except that the download of the address that `navigate` goes to becomes its result. */
@@ -281,6 +295,7 @@ export class CdpTab implements LeasableTab {
         browser,
         frames,
         network,
+        requests: this.requests,
         lifecycle,
         focus,
         activeCall,
@@ -293,7 +308,7 @@ export class CdpTab implements LeasableTab {
         navigate: (url) => this.navigate(url, progress.signal),
       };
       if (!progress.permissions.mayAct) return work(handle);
-      void network.enable();
+      void this.#markUsed();
       const stopScreencast = focus.startScreencast();
       const releaseInput = this.browserPrompts.holdInput();
       return this.#runAction(() => work(handle)).finally(() => {
@@ -306,7 +321,7 @@ export class CdpTab implements LeasableTab {
   /** Sets up the tab's own target or an out-of-process frame. No reply is awaited before a new target is resumed. */
   async #watchTarget(session: CdpSession, frameId: string, parent?: TabSession): Promise<boolean> {
     const watched: TabSession = { session, kind: parent ? 'frame' : 'page', targetId: frameId, parent };
-    const { connection, page, instrumentation, exceptions, savesDownloads } = this.#options;
+    const { connection, instrumentation, exceptions, savesDownloads } = this.#options;
     /** The out-of-process frames that the target has already. They are announced before `setAutoAttach` replies. */
     let children: Promise<unknown>[] | undefined = [];
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
@@ -314,12 +329,7 @@ export class CdpTab implements LeasableTab {
       if (targetInfo.type === 'iframe') {
         const watching = this.#watchTarget(child, targetInfo.targetId, watched);
         children?.push(watching);
-        return;
-      }
-      if (page.owned) exceptions?.watch(child);
-      if (targetInfo.type === 'worker')
-        this.#sessions.add({ session: child, kind: 'worker', targetId: targetInfo.targetId, parent: watched });
-      void child.sendMayFail('Runtime.runIfWaitingForDebugger');
+      } else this.#watchWorker(child, sessionId, targetInfo, watched);
     });
     this.lifecycle.watch(session, frameId);
     void session.sendMayFail('Page.enable');
@@ -341,18 +351,46 @@ export class CdpTab implements LeasableTab {
     this.browserPrompts.addSession(session, framesKnown);
     const isSetUp = instrumentation?.setUpTarget(target) ?? true;
     this.#sessions.add(watched);
-    const childrenAnnounced = session.sendMayFail('Target.setAutoAttach', {
-      autoAttach: true,
-      waitForDebuggerOnStart: true,
-      flatten: true,
-      // Workers are paused even where the filter leaves them out, and would then never start.
-      filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
-    });
+    const childrenAnnounced = attachChildren(session);
     void session.sendMayFail('Runtime.runIfWaitingForDebugger');
     await Promise.all([framesKnown, childrenAnnounced]);
     await Promise.all(children);
     children = undefined;
     return isSetUp;
+  }
+
+  /** Sets up a dedicated worker or a worklet, and resumes it. A worklet's session is kept only for its exceptions. */
+  #watchWorker(
+    session: CdpSession,
+    sessionId: string,
+    { type, targetId }: { type: string; targetId: string },
+    parent: TabSession,
+  ): void {
+    const { connection, page } = this.#options;
+    const exceptions = page.owned ? this.#options.exceptions : undefined;
+    exceptions?.watch(session);
+    if (type === 'worker') {
+      const watched: TabSession = { session, kind: 'worker', targetId, parent };
+      this.#sessions.add(watched);
+      session.on('Target.attachedToTarget', (child) =>
+        this.#watchWorker(
+          connection.createSession(child.sessionId, session),
+          child.sessionId,
+          child.targetInfo,
+          watched,
+        ),
+      );
+      if (this.requests?.isDebugging) void attachChildren(session);
+    }
+    void session.sendMayFail('Runtime.runIfWaitingForDebugger').then(() => {
+      if (type !== 'worker' && !exceptions) void parent.session.sendMayFail('Target.detachFromTarget', { sessionId });
+    });
+  }
+
+  /** Resolves once the tab's requests are reported. */
+  #markUsed(): Promise<unknown> {
+    this.#isUsedByAgent = true;
+    return this.network.enable();
   }
 
   /** Runs work that may change the page. A navigation timeout that it has not reported itself is reported after it. */
@@ -381,4 +419,15 @@ export class CdpTab implements LeasableTab {
     const timeout = this.lifecycle.takeTimeout();
     if (timeout) this.report(timeout.message);
   }
+}
+
+/** Has the browser announce a target's frames and workers, and pause each new one until it is resumed. */
+function attachChildren(session: CdpSession): Promise<unknown> {
+  return session.sendMayFail('Target.setAutoAttach', {
+    autoAttach: true,
+    waitForDebuggerOnStart: true,
+    flatten: true,
+    // Workers are paused even where the filter leaves them out, and would then never start.
+    filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
+  });
 }

@@ -17,6 +17,7 @@ export interface BrowserSourceOptions extends LaunchOptions, PageScriptOptions {
   watchExceptions?: boolean;
   navigationTimeoutMs?: number;
   recordsConsole?: boolean;
+  allowsDebugging?(url: string): boolean;
   warn?(message: string): void;
 }
 
@@ -116,6 +117,7 @@ export class BrowserSource implements PageOpener {
       scripts: this.#scripts,
       watchExceptions: this.#options.watchExceptions,
       recordsConsole: this.#options.recordsConsole,
+      allowsDebugging: this.#options.allowsDebugging,
       navigationTimeoutMs: this.#options.navigationTimeoutMs,
     };
     if (slot.endpoint) {
