@@ -83,17 +83,33 @@ async function captureDocument(
   const area = { ...(tiles[0] as Rect), height: tiles.reduce((sum, { height }) => sum + height, 0) };
   // This comes before the masks, which leave an element no box.
   const { found = [], counts } = request.labels ? await findLabels(setup, area, window) : {};
-  const isBeyondWindow = !contains(window, area);
+  const pageBefore = contains(window, area) ? undefined : (page ?? (await capture.pageArea()));
+  const isWindow = !target && !page && !frame.parentId;
   const pictures: Picture[] = [];
   for (const tile of tiles) {
     // The browser resizes the page for each picture beyond the window, at which a page may render its fields anew.
     await setup.mask(frame);
-    const isWindow = !target && !page && !frame.parentId;
-    pictures.push(await takePicture(setup, frame, request, { area: tile, viewport, isWindow, isBeyondWindow }));
+    pictures.push(await takePicture(setup, frame, request, { area: tile, viewport, isWindow, page: pageBefore }));
   }
   const isForeign = (each: DriverFrame): boolean => each.facts.origin !== frame.facts.origin;
-  const mayLackFrames = isBeyondWindow && context.driver.frames().some(isForeign);
-  return { screenshot: { pictures, viewport, page, element, mayLackFrames, labels: counts }, labels: found };
+  const mayLackFrames = Boolean(pageBefore) && context.driver.frames().some(isForeign);
+  // On a phone the window may have moved, and points count from where it is afterwards.
+  const pageAfter = pageBefore && (await capture.pageArea());
+  const move = (rect: Rect): Rect =>
+    pageBefore && pageAfter
+      ? round({ ...rect, x: rect.x + pageAfter.x - pageBefore.x, y: rect.y + pageAfter.y - pageBefore.y })
+      : rect;
+  return {
+    screenshot: {
+      pictures: pictures.map((each) => ({ ...each, area: move(each.area) })),
+      viewport,
+      page,
+      element,
+      mayLackFrames,
+      labels: counts,
+    },
+    labels: found.map((each) => ({ ...each, box: move(each.box) })),
+  };
 }
 
 /** What is over the limits is left out: the bottom, and the side that is further from the window. */
@@ -109,9 +125,9 @@ async function takePicture(
   { capture }: ScreenshotSetup,
   frame: DriverFrame,
   { type, target, limits }: Request,
-  view: { area: Rect; viewport: Viewport; isWindow: boolean; isBeyondWindow: boolean },
+  view: { area: Rect; viewport: Viewport; isWindow: boolean; page?: Rect },
 ): Promise<Picture> {
-  const { area, viewport, isWindow, isBeyondWindow } = view;
+  const { area, viewport, isWindow, page } = view;
   const { maxSide = MAX_SCREENSHOT_SIDE, maxPixels = MAX_SCREENSHOT_PIXELS } = limits ?? {};
   const fittingScale = (width: number, height: number): number =>
     Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)));
@@ -121,7 +137,7 @@ async function takePicture(
   const scale = (fitting < sharpest ? SCALE_MARGIN * fitting : sharpest) / viewport.ratio;
   const fitsUnclipped = fittingScale(area.width + SCROLL_BAR_PX, area.height + SCROLL_BAR_PX) >= viewport.ratio;
   const needsClip = !isWindow || scale !== 1 || viewport.isScaled || !fitsUnclipped;
-  const data = await capture.screenshot({ frame, type, clip: needsClip ? { area, scale, isBeyondWindow } : undefined });
+  const data = await capture.screenshot({ frame, type, clip: needsClip ? { area, scale, page } : undefined });
   const size = (type === 'image/png' ? PNG : JPG).calculate(Buffer.from(data, 'base64'));
   const unclipped = round({ x: 0, y: 0, width: size.width / viewport.ratio, height: size.height / viewport.ratio });
   return { data, width: size.width, height: size.height, area: needsClip ? area : unclipped };

@@ -27,7 +27,8 @@ export interface CaptureRequest {
     area: Rect;
     /** The picture's pixels for each of the device's. */
     scale: number;
-    isBeyondWindow: boolean;
+    /** For an area beyond the window: `pageArea` when it was measured, since such a picture can move the window. */
+    page?: Rect;
   };
 }
 

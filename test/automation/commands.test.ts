@@ -52,6 +52,20 @@ describe('pagewire screenshot', () => {
     expect(readdirSync(cwd)[0]).toMatch(name);
     expect(readFileSync(stdout.trim()).toString('hex', 0, 3)).toBe(magic);
   });
+
+  test('--full saves a long page in several files, and --target one element or says why not', async () => {
+    const [cwd, url] = [temporaryFolder(), site.page('<h1 style="width:90px;height:4000px">Shop</h1>')];
+    const run = (...args) => runPagewire(['screenshot', url, 'shop.png', ...args, ...ATTACHED], { cwd });
+    const { stdout, stderr } = await run('--full', '--labels');
+    expect(
+      stdout
+        .trim()
+        .split('\n')
+        .map((path) => basename(path)),
+    ).toEqual(['shop.png', 'shop-2.png']);
+    expect([readdirSync(cwd).length, stderr]).toEqual([2, includes('in 2 pictures')]);
+    expect(await run('--target', 'Bar')).toEqual({ code: 1, stdout: '', stderr: includes('heading "Shop"') });
+  });
 });
 
 test.each([

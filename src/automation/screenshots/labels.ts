@@ -6,8 +6,7 @@ import type { Label, Picture, Rect, Screenshot } from '../../core/screenshot.js'
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import { withReferences } from '../references.js';
-import { mapThroughFrames } from './element-area.js';
-import { intersect, transform } from './rects.js';
+import { intersect, mapThroughFrames, transform } from './rects.js';
 import type { ScreenshotSetup } from './setup.js';
 
 /** The labels of one screenshot. */
@@ -23,12 +22,11 @@ export async function findLabels(
   const { driver } = context;
   const mainFrame = context.mainFrame();
   async function labelsIn(frame: DriverFrame): Promise<Label[]> {
-    const places = await setup.placesOf(frame);
+    const places = await setup.placesOf(frame, window);
     if (!places || places.some(({ isCovered }) => isCovered)) return [];
     const [own, ...outer] = places;
     const shown = own ? mapThroughFrames(own.shown, outer) : area;
-    const isDrawn = frame.facts.origin === mainFrame.facts.origin || (shown && intersect(shown, window));
-    if (!shown || !isDrawn || !intersect(shown, area)) return [];
+    if (!shown || !intersect(shown, area)) return [];
     await driver.inspectDocument?.(frame);
     return (await driver.callInjected(frame, 'listLabels')).flatMap(({ text, box }) => {
       const inWindow = mapThroughFrames(box, places);

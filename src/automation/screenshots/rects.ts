@@ -27,6 +27,14 @@ export function transform(rect: Rect, { origin, scale }: Pick<FramePlace, 'origi
   };
 }
 
+/** The part of a rectangle in a frame that shows through the frames around it, in the main frame's viewport. */
+export function mapThroughFrames(rect: Rect, places: FramePlace[]): Rect | undefined {
+  return places.reduce<Rect | undefined>(
+    (inner, place) => inner && intersect(transform(inner, place), place.shown),
+    rect,
+  );
+}
+
 /** The nearest rectangle of whole pixels. */
 export function round({ x, y, width, height }: Rect): Rect {
   const [left, top] = [Math.round(x), Math.round(y)];
@@ -35,6 +43,10 @@ export function round({ x, y, width, height }: Rect): Rect {
 
 /** Cuts a rectangle into `count` strips of about the same height, from the top. */
 export function splitRows(rect: Rect, count: number): Rect[] {
-  const height = rect.height / count;
-  return Array.from({ length: count }, (_, index) => round({ ...rect, y: rect.y + index * height, height }));
+  const edge = (index: number): number => rect.y + Math.round((index * rect.height) / count);
+  return Array.from({ length: count }, (_, index) => ({
+    ...rect,
+    y: edge(index),
+    height: edge(index + 1) - edge(index),
+  }));
 }

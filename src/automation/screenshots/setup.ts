@@ -1,11 +1,15 @@
 import type { DriverFrame } from '../../core/driver-frame.js';
 import { PagewireError } from '../../core/errors.js';
 import { MAX_FRAME_BUSY_MS } from '../../core/page.js';
-import type { CaptureDriver, FramePlace } from '../../core/screenshot.js';
+import type { CaptureDriver, FramePlace, Rect } from '../../core/screenshot.js';
 import { allIgnoringErrors, ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
 import type { ElementHandle } from '../locators/locator.js';
+import { intersect, mapThroughFrames } from './rects.js';
+
+/** How long a frame may take to draw a mask. One of another origin that is outside the window never does. */
+const MAX_DRAWING_MS = 1000;
 
 /** Prepares a tab's documents for one screenshot, and puts them back as they were at `restore`. */
 export class ScreenshotSetup {
@@ -14,6 +18,8 @@ export class ScreenshotSetup {
   /** The documents that have been asked to change something. One that is busy may still do so. */
   readonly #asked = new Set<DriverFrame>();
   readonly #stopRendering: (() => void) | undefined;
+  /** The frames that are masked whole. */
+  #hidden = new Set<DriverFrame>();
   #hasScrolled = false;
   #isRestored = false;
 
@@ -33,13 +39,21 @@ export class ScreenshotSetup {
     return rest && [{ child: frame, parent }, ...rest];
   }
 
-  /** The places of the frames on `pathOf`. Nothing if one of them is not rendered. */
-  async placesOf(frame: DriverFrame): Promise<FramePlace[] | undefined> {
+  /**
+   * The places of the frames on `pathOf`, if all of them are drawn. A frame of another origin that is outside the window
+   * is not, and would never answer a question about its layout.
+   */
+  async placesOf(frame: DriverFrame, window: Rect): Promise<FramePlace[] | undefined> {
     const path = this.pathOf(frame);
-    const places = await Promise.all(
-      path?.map(({ child, parent }) => this.capture.callOnFrameElement(parent, child, 'placeOfFrame')) ?? [],
-    );
-    return path && places.every((place) => place !== undefined) ? places : undefined;
+    const places: FramePlace[] = [];
+    for (const { child, parent } of path?.toReversed() ?? []) {
+      const place = await this.capture.callOnFrameElement(parent, child, 'placeOfFrame');
+      const shown = place && mapThroughFrames(place.shown, places);
+      const isForeign = child.facts.origin !== this.context.mainFrame().facts.origin;
+      if (!shown || (isForeign && !intersect(shown, window))) return undefined;
+      places.unshift(place);
+    }
+    return path && places;
   }
 
   /** Scrolls an element into view, in its own document and in those around it. */
@@ -66,23 +80,23 @@ export class ScreenshotSetup {
     const { context, capture } = this;
     const { driver } = context;
     // A mask is certain to have been drawn only by the second animation frame.
-    const draw = async (frame: DriverFrame): Promise<void> => {
+    const draw = async (frame: DriverFrame): Promise<true> => {
       await driver.callInjected(frame, 'nextAnimationFrame');
       await driver.callInjected(frame, 'nextAnimationFrame');
-    };
-    const maskPasswords = async (frame: DriverFrame): Promise<true> => {
-      if (await driver.callInjected(this.#ask(frame), 'maskPasswords')) await draw(frame);
       return true;
     };
+    const maskPasswords = async (frame: DriverFrame): Promise<boolean | undefined> =>
+      !(await driver.callInjected(this.#ask(frame), 'maskPasswords')) || withTimeout(MAX_DRAWING_MS, draw(frame));
     const mayShow = async (frame: DriverFrame): Promise<boolean> => {
       if (!frame.parentId || frame === mainFrame) return true;
-      if (!context.canReach(frame)) return false;
+      if (!context.canReach(frame) || this.#hidden.has(frame)) return false;
       // A frame that can't be searched for passwords, or does not draw their masks, is masked whole.
       return Boolean(await withTimeout(MAX_FRAME_BUSY_MS, maskPasswords(frame)).catch(ignore()));
     };
     const frames = driver.frames();
     const [, ...verdicts] = await Promise.all([maskPasswords(mainFrame), ...frames.map(mayShow)]);
     const hidden = new Set(frames.filter((_, index) => !verdicts[index]));
+    this.#hidden = hidden;
     const parents = new Set<DriverFrame>();
     for (const frame of hidden) {
       const parent = driver.frame(frame.parentId ?? '');

@@ -16,7 +16,7 @@ export function createScreenshotScript(): ScreenshotScript {
   const scrollPositions = new Map<Element, ScrollToOptions>();
   /** An animation is used because it changes nothing in the DOM. */
   function restyle(element: Element, property: string, value: string): void {
-    animations.push(element.animate({ [property]: [value, value] }, MAX_MASK_MS));
+    animations.push(Element.prototype.animate.call(element, { [property]: [value, value] }, MAX_MASK_MS));
   }
   const mask = (element: Element): void => restyle(element, 'clipPath', 'inset(50%)');
   function keepScrollPositions(element: Element): void {
@@ -45,7 +45,13 @@ export function createScreenshotScript(): ScreenshotScript {
       fields.forEach(mask);
       return fields.length > 0;
     },
-    hideScrollBars: () => restyle(document.documentElement, 'scrollbarWidth', 'none'),
+    hideScrollBars() {
+      const scrollers = new Set<Element>([document.documentElement]);
+      documentAndShadowRoots((element) => {
+        if (/auto|scroll/.test(getComputedStyle(element).getPropertyValue('overflow'))) scrollers.add(element);
+      });
+      for (const element of scrollers) restyle(element, 'scrollbarWidth', 'none');
+    },
     keepScrollPositions: (element) => keepScrollPositions(element as Element),
     revealElement: withElement((element) => {
       const drawn = drawnElementOf(element);

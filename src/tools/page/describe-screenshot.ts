@@ -49,7 +49,7 @@ function describePoints({ pictures, viewport, element, page }: Screenshot): stri
   const scaling = factor !== 1 && `multiply the picture's coordinates by ${factor}`;
   const how =
     scaling && offsets ? `${scaling}, then ${offsets}` : scaling || offsets || "use the picture's coordinates";
-  const reach = page || (element && first.area.height > viewport.height);
+  const reach = page || (element && (first.area.height > viewport.height || first.area.width > viewport.width));
   const size = `${pictures.length > 1 ? 'Each' : 'The'} picture is ${sizeOf(first)} pixels`;
   return `${size}. For a target such as at 50,60, ${how}.${reach ? ` A point has to be in the window, which is ${sizeOf(viewport)}.` : ''}`;
 }

@@ -22,11 +22,12 @@ export function createCapture(tab: CdpTabHandle): CaptureDriver {
   /** A clip counts from the corner of the document, in CSS pixels times the browser's zoom. */
   async function toCdpClip(
     frame: DriverFrame,
-    { area, scale }: NonNullable<CaptureRequest['clip']>,
+    { area, scale, page }: NonNullable<CaptureRequest['clip']>,
   ): Promise<Protocol.Page.Viewport> {
     const metrics = await session.send('Page.getLayoutMetrics');
     const { zoom = 1 } = metrics.cssVisualViewport;
-    const [scrolled, inTab] = [originOfWindow(metrics), frame.parentId ? await originOfFrame(frame) : { x: 0, y: 0 }];
+    const scrolled = page ? { x: -page.x, y: -page.y } : originOfWindow(metrics);
+    const inTab = frame.parentId ? await originOfFrame(frame) : { x: 0, y: 0 };
     return {
       x: (scrolled.x + inTab.x + area.x) * zoom,
       y: (scrolled.y + inTab.y + area.y) * zoom,
@@ -51,7 +52,7 @@ export function createCapture(tab: CdpTabHandle): CaptureDriver {
       const { data } = await session.send('Page.captureScreenshot', {
         ...(type === 'image/png' ? { format: 'png' } : { format: 'jpeg', quality: JPEG_QUALITY }),
         clip: clip && (await toCdpClip(frame, clip)),
-        captureBeyondViewport: clip?.isBeyondWindow,
+        captureBeyondViewport: Boolean(clip?.page),
       });
       return data;
     },

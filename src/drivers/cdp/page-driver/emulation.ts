@@ -114,6 +114,11 @@ export function createEmulation(tab: CdpTabHandle): EmulationDriver {
   };
 }
 
+/** Whether a tab is offline or slow by emulation. */
+export function emulatesNetwork({ sessions }: CdpTabHandle): boolean {
+  return emulators.get(sessions)?.settings.network !== undefined;
+}
+
 /** The settings of one tab, which it also gives to each frame and worker that comes later. */
 class TabEmulator {
   settings: EmulationSettings = {};

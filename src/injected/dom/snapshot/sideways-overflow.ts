@@ -33,7 +33,7 @@ export function notesOnSidewaysOverflow(): SnapshotNote[] {
     .slice(0, MAX_NAMED_CAUSES);
   const more = causes.length > named.length ? `; and ${causes.length - named.length} more` : '';
   const why = named.length
-    ? `Too wide or too far out: ${named.map((cause) => describeCause(cause, page.clientWidth)).join('; ')}${more}.`
+    ? `Past the edge: ${named.map((cause) => describeCause(cause, page.clientWidth)).join('; ')}${more}.`
     : 'No element was found that causes it.';
   const sizes = `it is ${page.scrollWidth} px wide in a window of ${page.clientWidth} px`;
   return [{ kind: 'note', text: `The page scrolls sideways: ${sizes}. ${why}` }];
