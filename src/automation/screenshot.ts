@@ -3,6 +3,7 @@ import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
 import { type ImageType, StepFailure } from '../core/automation.js';
 import type { DriverFrame } from '../core/driver-frame.js';
+import { PagewireError } from '../core/errors.js';
 import type { Label, Picture, Rect, Screenshot, ScreenshotOptions, Viewport } from '../core/screenshot.js';
 import type { AutomationContext } from './context.js';
 import { type ElementHandle, findPart } from './locators/locator.js';
@@ -73,6 +74,8 @@ async function captureDocument(
     throw new StepFailure("The target's document has gone. Read the page again.");
   const viewport = await context.driver.callInjected(frame, 'viewport');
   const window = round({ x: 0, y: 0, width: viewport.width, height: viewport.height });
+  if (!window.width || !window.height)
+    throw new PagewireError('unavailable', 'The page has no room in its window. Make that larger.');
   const { area: ofElement, element } = target ? await findElementArea(setup, target, window) : {};
   // A main frame that is a child of the top frame is drawn only as far as its own viewport.
   const isWholePage = request.full && !frame.parentId;

@@ -97,14 +97,21 @@ export class ScreenshotSetup {
     const [, ...verdicts] = await Promise.all([maskPasswords(mainFrame), ...frames.map(mayShow)]);
     const hidden = new Set(frames.filter((_, index) => !verdicts[index]));
     this.#hidden = hidden;
-    const parents = new Set<DriverFrame>();
-    for (const frame of hidden) {
-      const parent = driver.frame(frame.parentId ?? '');
-      if (!parent || hidden.has(parent) || !context.canReach(parent)) continue;
-      parents.add(parent);
-      await capture.callOnFrameElement(this.#ask(parent), frame, 'maskFrame');
+    for (let unmasked = [...hidden]; unmasked.length; ) {
+      const parents = new Set<DriverFrame>();
+      for (const frame of unmasked) {
+        const parent = driver.frame(frame.parentId ?? '');
+        if (!parent || hidden.has(parent) || !context.canReach(parent)) continue;
+        parents.add(parent);
+        await capture.callOnFrameElement(this.#ask(parent), frame, 'maskFrame');
+      }
+      // A parent that does not draw the mask could show what it drew earlier, so it is masked in turn.
+      const drawn = await Promise.all(
+        [...parents].map((each) => withTimeout(MAX_DRAWING_MS, draw(each)).catch(ignore())),
+      );
+      unmasked = [...parents].filter((each, index) => !drawn[index] && each.parentId && each !== mainFrame);
+      for (const frame of unmasked) hidden.add(frame);
     }
-    for (const frame of [...parents, ...parents]) await context.nextAnimationFrame(frame);
   }
 
   /** It waits only where something has been scrolled, since the next step may be for a point. */

@@ -37,7 +37,7 @@ export async function drawLabels(data: string, type: ImageType, labels: Label[])
   return canvas.toDataURL(type, JPEG_QUALITY).replace(/^[^,]*,/, '');
 }
 
-/** The first place at the box that hides no other tag and no control, or else no other tag. */
+/** The first place at the box that hides no other tag and no control beside it, or else no other tag. */
 function placeTag(box: Rect, width: number, picture: HTMLCanvasElement, tags: Rect[], boxes: Rect[]): Rect {
   const [right, bottom] = [box.x + box.width, box.y + box.height];
   const corners = [
@@ -57,7 +57,8 @@ function placeTag(box: Rect, width: number, picture: HTMLCanvasElement, tags: Re
   const free = places.filter((place) => !tags.some((tag) => overlap(place, tag)));
   // A tag inside its own box can't be taken for a neighbour's.
   const inside = free.find((place) => overlap(place, box));
-  return free.find((place) => !boxes.some((each) => overlap(place, each))) ?? inside ?? free[0] ?? (places[0] as Rect);
+  const others = boxes.filter((each) => each === box || !overlap(each, box));
+  return free.find((place) => !others.some((each) => overlap(place, each))) ?? inside ?? free[0] ?? (places[0] as Rect);
 }
 
 /** Rounding may leave a pixel in common. */

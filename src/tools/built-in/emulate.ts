@@ -8,9 +8,11 @@ import { describeEmulation } from '../page/emulation/describe.js';
 import { describePageAfterAction } from '../page/steps.js';
 
 /** The width or height of an emulated window, in CSS pixels. */
-export const MAX_WINDOW_SIDE = 8000;
+export const MAX_WINDOW_SIDE = 4000;
+/** A smaller window would be all scroll bars. */
+const MIN_WINDOW_SIDE = 100;
 
-const SIDE = { type: 'integer', minimum: 1, maximum: MAX_WINDOW_SIDE } as const;
+const SIDE = { type: 'integer', minimum: MIN_WINDOW_SIDE, maximum: MAX_WINDOW_SIDE } as const;
 const NAME = { type: 'string', maxLength: 60 } as const;
 
 /** The built-in tool that makes a tab emulate a device, preferences, a place or a network. */
