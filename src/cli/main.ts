@@ -134,6 +134,11 @@ withModelFlags(withBrowserFlags(program.command('test')), 'have this model make 
   .option('--runs <n>', 'run each case this many times; every run has to pass', parseCount, 1)
   .option('--max-turns <n>', 'how many requests to the model a run may take', parseCount, DEFAULT_MAX_TURNS)
   .option('--allow-exception <text>', 'let an uncaught exception with this text pass; repeatable', collectNonEmpty)
+  .addOption(
+    new Option('--page-access <level>', "debug: allow the cases' mocks on any site, and in any browser").argParser(
+      parseChoice(['debug']),
+    ),
+  )
   .option('--json', 'print the results as JSON')
   .option('--junit <file>', 'also write them to this file, as JUnit XML')
   .option('--wait <seconds>', 'how long a tool may take to appear', parseSeconds, 5)
