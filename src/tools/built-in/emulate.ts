@@ -55,7 +55,7 @@ export const emulateTool = defineTool({
 });
 
 /** A device brings its own size, so an earlier width and height end. */
-async function settingsOfDevice(name: string): Promise<EmulationSettings> {
+export async function settingsOfDevice(name: string): Promise<EmulationSettings> {
   const isNone = /^\s*(desktop|none)\s*$/i.test(name);
   const device = isNone ? undefined : (await import('../page/emulation/devices.js')).findDevice(name);
   return { device, width: undefined, height: undefined };
