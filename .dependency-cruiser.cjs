@@ -27,7 +27,7 @@ const MAY_IMPORT = {
   'apps/shared': [],
   'apps/chat': ['apps/shared', 'fronts/agent', 'hub', 'sources/document', 'page', 'injected'],
   'apps/inspector': ['apps/shared', 'check', 'hub', 'schema', 'sources/document', 'injected'],
-  'apps/extension': ['apps/shared', 'apps/inspector', 'injected', 'protocol'],
+  'apps/extension': ['apps/shared', 'apps/inspector', 'injected', 'protocol', 'schema'],
   'apps/playground': ['apps/shared', 'page/entries/library', 'drivers/dom', 'injected', 'protocol', 'schema'],
   host: ['fronts', 'sources', 'drivers', 'tools', 'hub', 'http', 'schema', 'protocol'],
   cli: ['host', 'fronts/agent', 'sources', 'tools', 'check', 'hub', 'schema', 'protocol'],

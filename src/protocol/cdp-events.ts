@@ -1,7 +1,8 @@
 // The CDP events that the extension forwards to pagewire, and the fields that it keeps in them. The extension's filter
 // must produce these types, and a CDP session's `on` offers no others, so code that reads a removed field does not
 // compile. After a change here, raise `LINK_VERSION`: an extension that is already installed still sends the old
-// fields.
+// fields. It adds more fields and events about requests where the site and the user's switch allow them. Code that can
+// do without those reads them with `onUnfiltered`.
 import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 

@@ -12,7 +12,8 @@ import { runUnlessAborted } from '../../util/waiting.js';
 import { CdpConnection, type CdpSession } from './connection.js';
 import { CdpTab, type CdpTabOptions } from './tab.js';
 
-export interface LeasedTabOptions extends Pick<CdpTabOptions, 'page' | 'report' | 'navigationTimeoutMs'> {
+export interface LeasedTabOptions
+  extends Pick<CdpTabOptions, 'page' | 'report' | 'navigationTimeoutMs' | 'allowsDebugging'> {
   targetId: string;
 }
 
@@ -45,6 +46,10 @@ export class LeasedTab {
       },
     });
     return new LeasedTab(connection, connection.root, options);
+  }
+
+  get requests(): CdpTab['requests'] {
+    return this.#tab.requests;
   }
 
   activity(since: number): Pick<PageActivity, 'traffic'> | undefined {

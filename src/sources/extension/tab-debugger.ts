@@ -4,7 +4,13 @@ import type { Page, PageRegistrar } from '../../core/page.js';
 import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
-import { allowsSite, narrowSites, restrictsSites, siteNotAllowedError } from '../../core/url-policy.js';
+import {
+  allowsDebugging,
+  allowsSite,
+  narrowSites,
+  restrictsSites,
+  siteNotAllowedError,
+} from '../../core/url-policy.js';
 import { LeasedTab } from '../../drivers/cdp/leased-tab.js';
 import type { ExtensionSettings } from '../../protocol/extension-link.js';
 import { ignore } from '../../util/ignore.js';
@@ -46,6 +52,10 @@ export class TabDebugger {
     return Boolean(this.#lease?.tab.isAlive);
   }
 
+  get requests(): LeasedTab['requests'] {
+    return this.isAttached ? this.#lease?.tab.requests : undefined;
+  }
+
   /** Says whether a new tab is the one that a call here has opened. The browser names the front tab as its opener. */
   claimOpenedTab(url: string): boolean {
     const { origin, at = 0 } = this.#opened ?? {};
@@ -69,17 +79,21 @@ export class TabDebugger {
     const link = await this.#host.link();
     const { mayAct: acts, mayDebug: debugs = false } = progress.permissions;
     const { channel, targetId } = await link.request('borrow', [this.#tabId, { acts, debugs }]);
+    const rulesName = `${restrictsSites(progress.permissions.urls) ? '--allow-site or ' : ''}the pagewire extension`;
+    const urls = narrowSites(progress.permissions.urls, (url) => this.#isShared(url), rulesName);
+    // The extension ends every lease when its switch changes, so this holds for as long as the lease does.
+    if (!this.#host.choices().mayDebug) urls.debugSites = undefined;
     if (this.#lease?.link !== link || this.#lease.channel !== channel) {
       const { directory, navigationTimeoutMs } = this.#host;
       const report = (note: string): void => directory.report(this.#page, note);
       const options = { targetId, page: this.#page, report, navigationTimeoutMs };
-      const tab = LeasedTab.overChannel(link.channels.open(channel), options);
+      const tab = LeasedTab.overChannel(link.channels.open(channel), {
+        ...options,
+        allowsDebugging: (url) => allowsDebugging(urls, url),
+      });
       this.#lease = { link, channel, tab };
     }
     const { tab } = this.#lease;
-    const rulesName = `${restrictsSites(progress.permissions.urls) ? '--allow-site or ' : ''}the pagewire extension`;
-    const urls = narrowSites(progress.permissions.urls, (url) => this.#isShared(url), rulesName);
-    if (!this.#host.choices().mayDebug) urls.debugSites = undefined;
     const stopListening = tab.windowOpens.add((url) => {
       if (allowsSite(urls, url)) this.#opened = { origin: webOriginOf(url), at: performance.now() };
       else if (webOriginOf(url))

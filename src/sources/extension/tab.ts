@@ -55,6 +55,7 @@ export class ExtensionTab {
       activity: (since) => this.#activity(since),
       refresh: () => this.#refresh(),
       debuggingDenial: () => (host.choices().mayDebug ? undefined : debuggingOffError()),
+      requestLog: () => this.tabDebugger.requests,
       close: async () => (await host.link()).request('close', [tabId]),
     });
     this.documents = new TabDocuments(host.directory, this.page, this.#call.bind(this));

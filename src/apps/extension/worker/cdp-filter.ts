@@ -2,10 +2,12 @@
 // next. So only the commands and events that automation needs get through. About other sites, they reveal only that a
 // frame or a link belongs to one.
 import type { Protocol } from 'devtools-protocol';
-import type { CdpEvents, FilteredCdpEvents, FilteredFrame } from '../../../protocol/cdp-events.js';
-import { webOriginOf } from '../../../util/origin.js';
+import type { FilteredFrame } from '../../../protocol/cdp-events.js';
 import { splitWords } from '../../../util/text.js';
 import { AllowedFrames, type CdpParams, type UrlFilter } from './allowed-frames.js';
+import { type EventFilters, redactUrl, type SendCommand } from './cdp-filter-parts.js';
+import { PausedRequests } from './paused-requests.js';
+import { BODY_COMMANDS, RequestFilter } from './request-filter.js';
 
 /**
  * Allowed in every session. They reveal only a process's frame tree, which a screenshot needs in order to mask frames.
@@ -22,21 +24,28 @@ const ALLOWED_COMMANDS =
   Page.navigate Page.navigateToHistoryEntry Page.reload Page.setInterceptFileChooserDialog Page.startScreencast
   Page.stopLoading Page.stopScreencast Runtime.addBinding Runtime.callFunctionOn Runtime.enable Runtime.evaluate
   Runtime.releaseObject Runtime.releaseObjectGroup Runtime.terminateExecution Accessibility.getFullAXTree
-  Accessibility.getPartialAXTree DOM.getOuterHTML Runtime.queryObjects`);
-
-/** A filter for each event that is forwarded. It returns undefined to withhold the event. */
-type EventFilters = {
-  [Event in keyof FilteredCdpEvents]: (
-    params: CdpEvents[Event],
-    sessionId: string | undefined,
-  ) => FilteredCdpEvents[Event] | undefined;
-};
+  Accessibility.getPartialAXTree DOM.getOuterHTML Runtime.queryObjects Debugger.disable Debugger.enable
+  Emulation.clearDeviceMetricsOverride Emulation.clearGeolocationOverride Emulation.setDeviceMetricsOverride
+  Emulation.setEmulatedMedia Emulation.setGeolocationOverride Emulation.setLocaleOverride Emulation.setTimezoneOverride
+  Emulation.setTouchEmulationEnabled Emulation.setUserAgentOverride Network.emulateNetworkConditions
+  Network.getResponseBody Network.streamResourceContent`);
+/** Allowed only while the popup's switch for debugging is on. */
+const DEBUG_COMMANDS = splitWords(`Audits.enable Fetch.fulfillRequest Network.getRequestPostData
+  Network.setBypassServiceWorker Network.setCacheDisabled`);
+/** Of the allowed commands, a worker gets those that concern its requests. */
+const WORKER_COMMAND = /^(Network\.|Emulation\.setUserAgentOverride$)/;
 
 /** The filter for an event that contains no URL, and so can be forwarded from every session. */
 const unchanged = <Event>(params: Event): Event => params;
 
 /** Replaces a URL that the user navigated to on a site that is not allowed. */
 const HIDDEN_URL = 'about:hidden';
+
+/** What the user has chosen. A debugger is detached when that changes, so it holds for a filter's life. */
+export interface FilterRules {
+  allows: UrlFilter;
+  mayDebug: boolean;
+}
 
 /**
  * Filters the CDP traffic between an agent and one tab's debugger, so that the agent reaches only the allowed sites.
@@ -45,26 +54,48 @@ export class CdpFilter {
   readonly allows: UrlFilter;
   /** The sessions of out-of-process frames on allowed sites. The tab's own session has no id. */
   readonly #allowed = new Set<string | undefined>([undefined]);
+  /** The sessions of dedicated workers that allowed sites have started. */
+  readonly #allowedWorkers = new Set<string | undefined>();
   readonly #frames: AllowedFrames;
   readonly #roots = new Map<string | undefined, string>();
+  readonly #mayDebug: boolean;
+  readonly #requests: RequestFilter;
+  readonly #paused: PausedRequests;
 
-  constructor(allows: UrlFilter) {
+  constructor({ allows, mayDebug }: FilterRules, send: SendCommand) {
     this.allows = allows;
+    this.#mayDebug = mayDebug;
     this.#frames = new AllowedFrames(allows);
+    const options = { allows, mayDebug, frames: this.#frames, send };
+    this.#requests = new RequestFilter({ ...options, isAllowedWorker: (id) => this.#allowedWorkers.has(id) });
+    this.#paused = new PausedRequests(options);
   }
 
   hasLeftAllowedSites(sessionId: string | undefined, method: string, { frame }: CdpParams): boolean {
     return !sessionId && method === 'Page.frameNavigated' && !frame.parentId && !this.#isFrameUrlAllowed(frame);
   }
 
-  assertMaySend(sessionId: string | undefined, method: string, { url }: CdpParams): void {
+  assertMaySend(sessionId: string | undefined, method: string, params: CdpParams): void {
     if (FRAME_TREE_COMMANDS.includes(method) || (method === 'Network.enable' && sessionId)) return;
-    if (!ALLOWED_COMMANDS.includes(method)) throw new Error(`The extension does not pass on ${method}`);
-    if (!this.#allowed.has(sessionId) || (url !== undefined && !this.allows(url)))
+    if (!ALLOWED_COMMANDS.includes(method) && !(this.#mayDebug && DEBUG_COMMANDS.includes(method)))
+      throw new Error(`The extension does not pass on ${method}`);
+    const isForWorker = this.#allowedWorkers.has(sessionId) && WORKER_COMMAND.test(method);
+    if (!(isForWorker || this.#allowed.has(sessionId)) || (params.url !== undefined && !this.allows(params.url)))
       throw new Error('The person has not allowed that site in the extension');
+    const isAdmitted = method.startsWith('Fetch.')
+      ? this.#paused.admit(method, params)
+      : !BODY_COMMANDS[method] || this.#requests.mayReadBody(method, params.requestId);
+    if (!isAdmitted) throw new Error(`The extension does not pass on ${method} with those parameters`);
   }
 
-  filterReply(sessionId: string | undefined, method: string, reply: CdpParams): object {
+  /** Only a body is filtered asynchronously, so all other replies keep their place among the events. */
+  filterReply(
+    sessionId: string | undefined,
+    method: string,
+    params: CdpParams,
+    reply: CdpParams,
+  ): object | Promise<object> {
+    if (BODY_COMMANDS[method]) return this.#requests.filterBody(method, params.requestId, reply);
     // pagewire sends this command only to wait for the events before it, so the reply can be empty.
     if (method === 'Target.getTargetInfo') return { targetInfo: {} };
     if (method === 'Page.getFrameTree') return { frameTree: this.#filterFrameTree(sessionId, reply.frameTree) };
@@ -77,26 +108,32 @@ export class CdpFilter {
   /** Returns the parameters to forward for an event, or undefined to withhold it. */
   filterEvent(sessionId: string | undefined, method: string, params: CdpParams): object | undefined {
     this.#frames.onEvent(sessionId, method, params);
-    if (!Object.hasOwn(this.#filters, method)) return undefined;
-    return this.#filters[method as keyof EventFilters](params as never, sessionId);
+    const isAllowed = this.#allowed.has(sessionId) || this.#allowedWorkers.has(sessionId);
+    const filters: Partial<EventFilters> =
+      isAllowed && Object.hasOwn(this.#requests.filters, method) ? this.#requests.filters : this.#filters;
+    return Object.hasOwn(filters, method)
+      ? filters[method as keyof EventFilters]?.(params as never, sessionId)
+      : undefined;
   }
 
-  readonly #filters: EventFilters = {
+  readonly #filters: Omit<EventFilters, keyof RequestFilter['filters']> = {
     'Inspector.targetCrashed': unchanged,
     'Page.domContentEventFired': unchanged,
     'Page.frameDetached': unchanged,
     'Page.frameStoppedLoading': unchanged,
     'Page.loadEventFired': unchanged,
     'Target.detachedFromTarget': unchanged,
-    'Target.attachedToTarget': ({ sessionId, targetInfo: { targetId, type, url } }) => {
+    'Target.attachedToTarget': ({ sessionId, targetInfo: { targetId, type, url } }, parentId) => {
       this.#roots.set(sessionId, targetId);
       if (type === 'iframe' && this.allows(url)) this.#allowed.add(sessionId);
+      const isOfAllowed = this.#allowed.has(parentId) || this.#allowedWorkers.has(parentId);
+      if (type === 'worker' && isOfAllowed && this.allows(url)) this.#allowedWorkers.add(sessionId);
       return { sessionId, targetInfo: { targetId, type } };
     },
     'Page.frameAttached': ({ frameId }) => ({ frameId }),
     'Page.frameNavigated': ({ type, frame }, sessionId) => ({ type, frame: this.#newDocument(sessionId, frame) }),
     'Page.documentOpened': ({ frame }, sessionId) => ({ frame: this.#newDocument(sessionId, frame) }),
-    'Page.navigatedWithinDocument': ({ frameId, url }) => ({ frameId, url: this.#redactUrl(url) }),
+    'Page.navigatedWithinDocument': ({ frameId, url }) => ({ frameId, url: redactUrl(url, this.allows) }),
     'Page.frameStartedNavigating': ({ frameId, navigationType, url }) => ({
       frameId,
       navigationType,
@@ -116,9 +153,9 @@ export class CdpFilter {
     'Runtime.exceptionRevoked': this.#ifSessionAllowed(unchanged),
     'Runtime.executionContextsCleared': this.#ifSessionAllowed(unchanged),
     'Page.frameRequestedNavigation': this.#ifSessionAllowed((params) =>
-      this.#frames.isAllowed(params.frameId) ? { ...params, url: this.#redactUrl(params.url) } : undefined,
+      this.#frames.isAllowed(params.frameId) ? { ...params, url: redactUrl(params.url, this.allows) } : undefined,
     ),
-    'Page.windowOpen': this.#ifSessionAllowed(({ url }) => ({ url: this.#redactUrl(url) })),
+    'Page.windowOpen': this.#ifSessionAllowed(({ url }) => ({ url: redactUrl(url, this.allows) })),
     // The user may have typed the download's URL.
     'Page.downloadWillBegin': this.#ifSessionAllowed(({ frameId, url, suggestedFilename }) =>
       this.#frames.isAllowed(frameId) && this.allows(url) ? { suggestedFilename } : undefined,
@@ -130,36 +167,14 @@ export class CdpFilter {
     'Log.entryAdded': this.#ifSessionAllowed((params, sessionId) =>
       !this.#frames.hasDisallowedFrame(sessionId) || this.allows(params.entry.url ?? '') ? params : undefined,
     ),
-    'Fetch.requestPaused': this.#ifSessionAllowed(
-      ({ requestId, frameId, request: { method, url }, responseStatusCode, responseErrorReason }) => {
-        const request = { method, url: this.#redactUrl(url) };
-        return { requestId, frameId, request, responseStatusCode, responseErrorReason };
-      },
-    ),
-
-    'Network.requestWillBeSent': this.#ifSessionAllowed(
-      ({ requestId, frameId, loaderId, type, request: { method, url, isSameSite }, redirectResponse }) => {
-        // The user may have typed a document's URL.
-        if (!this.#frames.isAllowed(frameId) || (type === 'Document' && !this.allows(url))) return undefined;
-        const request = { method, url: this.#redactUrl(url), isSameSite };
-        const redirect = redirectResponse && { status: redirectResponse.status };
-        return { requestId, frameId, loaderId, type, request, redirectResponse: redirect };
-      },
-    ),
-    'Network.responseReceived': this.#ifSessionAllowed(({ requestId, frameId, loaderId, type, response }) =>
-      this.#frames.isAllowed(frameId) && (type !== 'Document' || this.allows(response.url))
-        ? { requestId, frameId, loaderId, type, response: { status: response.status } }
-        : undefined,
-    ),
-    'Network.responseReceivedExtraInfo': this.#ifSessionAllowed(({ requestId }) => ({ requestId })),
-    'Network.dataReceived': this.#ifSessionAllowed(({ requestId }) => ({ requestId })),
-    'Network.loadingFinished': this.#ifSessionAllowed(({ requestId }) => ({ requestId })),
-    'Network.loadingFailed': this.#ifSessionAllowed(({ requestId, type, errorText, canceled }) => ({
-      requestId,
-      type,
-      errorText,
-      canceled,
-    })),
+    // It gives the address of a script's source map.
+    'Debugger.scriptParsed': this.#ifSessionAllowed((script) => {
+      const { url, sourceMapURL, hash, startLine, startColumn, endLine, executionContextAuxData } = script;
+      if (!this.#frames.isAllowed(executionContextAuxData?.frameId) || !this.allows(url)) return undefined;
+      return { url, sourceMapURL, hash, startLine, startColumn, endLine, executionContextAuxData };
+    }),
+    'Fetch.requestPaused': (event, sessionId) =>
+      this.#paused.filterEvent(event, sessionId, this.#allowed.has(sessionId)),
   };
 
   /** Withholds the events of a process that shows a site which is not allowed. */
@@ -189,18 +204,11 @@ export class CdpFilter {
     return this.allows(unreachableUrl ?? url);
   }
 
-  /** Cuts the URL of a site that is not allowed to its origin. */
-  #redactUrl(url: string): string {
-    if (!url || this.allows(url)) return url;
-    if (url.startsWith('about:')) return url.replace(/[?#].*/s, '');
-    return webOriginOf(url) ? `${webOriginOf(url)}/` : `${url.split(':', 1)}:`;
-  }
-
   #filterFrame(sessionId: string | undefined, frame: Protocol.Page.Frame): FilteredFrame {
     this.#frames.record(sessionId, frame);
     if (this.#isFrameUrlAllowed(frame)) return frame;
     const { id, parentId, loaderId, securityOrigin, url } = frame;
-    return { id, parentId, loaderId, securityOrigin, url: this.#redactUrl(url) };
+    return { id, parentId, loaderId, securityOrigin, url: redactUrl(url, this.allows) };
   }
 
   #filterFrameTree(sessionId: string | undefined, { frame, childFrames = [] }: CdpParams): object {

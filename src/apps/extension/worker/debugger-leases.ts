@@ -107,7 +107,10 @@ export class DebuggerLeases {
     last?.tabDebugger.end();
     const lease: DebuggerLease = {
       channels,
-      tabDebugger: new TabDebugger(tabId, channels.open(), (url) => this.#sites.allows(url)),
+      tabDebugger: new TabDebugger(tabId, channels.open(), {
+        allows: (url) => this.#sites.allows(url),
+        mayDebug: this.#sites.choices.mayDebug,
+      }),
     };
     this.#leases.set(tabId, lease);
     lease.tabDebugger.channel.addEventListener('close', () => {

@@ -2,8 +2,9 @@ import { PagewireError } from '../../../core/errors.js';
 import type { NumberedChannel } from '../../../protocol/multiplexer.js';
 import { errorMessage } from '../../../util/error-message.js';
 import { ignore } from '../../../util/ignore.js';
-import type { CdpParams, UrlFilter } from './allowed-frames.js';
-import { CdpFilter } from './cdp-filter.js';
+import type { CdpParams } from './allowed-frames.js';
+import { CdpFilter, type FilterRules } from './cdp-filter.js';
+import type { SendCommand } from './cdp-filter-parts.js';
 
 /**
  * Attaches `chrome.debugger` to one tab, and carries filtered CDP over a channel. It detaches when the channel closes.
@@ -16,10 +17,10 @@ export class TabDebugger {
   readonly #filter: CdpFilter;
   #isOpen = true;
 
-  constructor(tabId: number, channel: NumberedChannel, allows: UrlFilter) {
+  constructor(tabId: number, channel: NumberedChannel, rules: FilterRules) {
     this.channel = channel;
     this.#tabId = tabId;
-    this.#filter = new CdpFilter(allows);
+    this.#filter = new CdpFilter(rules, this.#send);
     channel.addEventListener('message', ({ data }) => void this.#command(JSON.parse(data as string)));
     channel.addEventListener('close', () => {
       this.#isOpen = false;
@@ -52,13 +53,15 @@ export class TabDebugger {
     throw new Error('It has left the allowed sites.');
   }
 
+  readonly #send: SendCommand = async (sessionId, method, params) =>
+    (await chrome.debugger.sendCommand({ tabId: this.#tabId, sessionId }, method, params)) ?? {};
+
   async #command({ id, sessionId, method, params = {} }: CdpParams): Promise<void> {
     try {
       this.#filter.assertMaySend(sessionId, method, params);
       const reply = await chrome.debugger.sendCommand({ tabId: this.#tabId, sessionId }, method, params);
-      this.channel.send(
-        JSON.stringify({ id, result: this.#filter.filterReply(sessionId, method, reply ?? {}), sessionId }),
-      );
+      const result = this.#filter.filterReply(sessionId, method, params, reply ?? {});
+      this.channel.send(JSON.stringify({ id, result: result instanceof Promise ? await result : result, sessionId }));
     } catch (cause) {
       this.channel.send(JSON.stringify({ id, error: errorOf(errorMessage(cause)), sessionId }));
     }
