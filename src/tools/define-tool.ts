@@ -34,6 +34,8 @@ interface TabToolSpec<Input> extends CommonSpec<Input>, Pick<PreparedCall, 'inva
   scope: 'tab';
   needs: PageAccessNeed;
   handler(input: Input, context: TabContext): Promise<Outcome>;
+  /** With `needsDebug`: it may also be called in an empty tab of pagewire's own, since it checks each later document. */
+  worksInEmptyTab?: boolean;
   /** Set for a saved or a custom tool. The registry lists it for one tab, so it gets no argument `page`. */
   registered?: RegisteredTool;
   /** Whether an approval still holds. A built-in tool's holds, by default, while the tab shows the same document. */
@@ -123,6 +125,7 @@ function prepareBuiltInTabCall(
   const document = registry.documentOf(page);
   const { isCurrent = () => registry.has(page) && registry.documentOf(page) === document } = spec;
   function assertDebuggable(): void {
+    if (spec.worksInEmptyTab && page.owned && page.url === 'about:blank') return;
     const denial = definition.needsDebug && tabDebuggingDenial(hub, page);
     if (denial) throw denial;
   }
@@ -189,6 +192,11 @@ function readInputAndPage(
     assertAvailable(hub, definition);
     throw cause;
   }
+}
+
+/** Mends and validates a built-in tool's arguments as a call does, for a file that is checked before any tab exists. */
+export function readBuiltInInput(definition: ToolDefinition, given: unknown): JsonObject {
+  return readInput(definition, definition, given);
 }
 
 function readInput(
