@@ -2,11 +2,13 @@
 import type { ConsoleEntry } from '../core/automation.js';
 import { consoleNotice, droppedEntryNotices } from '../core/console-buffer.js';
 import { MAX_FRAME_BUSY_MS } from '../core/page.js';
-import type { ConsoleFilter, ConsoleSource } from '../core/page-driver.js';
+import type { ConsoleFilter, ConsoleMessages, ConsoleSource } from '../core/page-driver.js';
 import { allowsSite, restrictsSites } from '../core/url-policy.js';
 import { ignore } from '../util/ignore.js';
 import { withTimeout } from '../util/timeout.js';
 import type { AutomationContext } from './context.js';
+
+type SourcedEntry = ConsoleMessages['entries'][number];
 
 const WATCHED_LATE = consoleNotice(
   'Earlier errors may be missing: the browser had dropped messages before pagewire watched this page. Reload it to see all.',
@@ -28,16 +30,34 @@ export async function readConsole(
         ? context.waitForAnswer(() => readSource(context, source, isWanted))
         : withTimeout(MAX_FRAME_BUSY_MS, readSource(context, source, isWanted)).catch(ignore()),
     );
-  return (await Promise.all(entries))
+  const all = (await Promise.all(entries))
     .flatMap((some) => some ?? [BUSY_FRAME].filter(isWanted))
     .sort((a, b) => a.time - b.time);
+  return withSourceMaps(context, all);
+}
+
+/** Gives the places in errors as places in the original source. An error that names no frame is taken for the main one's. */
+async function withSourceMaps({ driver }: AutomationContext, entries: SourcedEntry[]): Promise<ConsoleEntry[]> {
+  const frameOf = ({ frameId }: SourcedEntry): unknown => (frameId ? driver.frame(frameId) : driver.mainFrame());
+  const errors = entries.filter(({ level }) => level === 'error');
+  const texts = new Map<SourcedEntry, string | undefined>();
+  const mapping = driver.frames().map(async (frame) => {
+    const own = errors.filter((entry) => frameOf(entry) === frame);
+    const mapped = await driver.withOriginalPositions?.(
+      frame,
+      own.map(({ text }) => text),
+    );
+    for (const [index, entry] of own.entries()) texts.set(entry, mapped?.[index]);
+  });
+  await Promise.all(mapping);
+  return entries.map((entry) => ({ level: entry.level, time: entry.time, text: texts.get(entry) ?? entry.text }));
 }
 
 async function readSource(
   context: AutomationContext,
   source: ConsoleSource,
   isWanted: ConsoleFilter['isWanted'],
-): Promise<ConsoleEntry[]> {
+): Promise<SourcedEntry[]> {
   const { urls } = context.progress.permissions;
   // An entry that names no frame goes by its address, if any frame that may have logged it is not allowed.
   const isAllowed: ConsoleFilter['isAllowed'] = ({ frameId, url = '' }) =>

@@ -70,6 +70,8 @@ export interface PageDriver {
   readonly interception?: InterceptionDriver;
   /** The tab's consoles. A browser has one for each process that runs a frame of the tab. */
   consoles?(): ConsoleSource[];
+  /** Texts such as stack traces, with the places in this document's scripts given in their original source. It never fails. */
+  withOriginalPositions?(frame: DriverFrame, texts: readonly string[]): Promise<string[]>;
   readonly requestLog?: RequestLogDriver;
   readonly evaluation?: EvaluationDriver;
   readonly emulation?: EmulationDriver;
@@ -176,7 +178,8 @@ export interface ConsoleFilter {
 
 /** What a console still has, and what it has lost. */
 export interface ConsoleMessages {
-  entries: ConsoleEntry[];
+  /** `frameId` is the frame whose script has logged or thrown it, where that is known. */
+  entries: (ConsoleEntry & { frameId?: string })[];
   dropped?: DroppedEntryCounts;
   /** The browser had dropped messages before pagewire began to record. */
   mayLackErrors?: boolean;

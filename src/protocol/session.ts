@@ -37,12 +37,23 @@ export interface Channel {
 
 /**
  * The message types of the tool protocol. Both ends begin with `hello` and may end with `bye`. The client sends `call`,
- * `cancel` and `refresh`. The server answers a request with `result`, and sends `tools`, `page`, `leaving`, `flushed`
- * and `signs` as things happen. Messages keep their order, so a client that has a call's result also has the tool list
+ * `cancel` and `refresh`. The server answers a request with `result`, and sends `tools`, `page`, `leaving`, `flushed`,
+ * `errors` and `signs` as things happen. Messages keep their order, so a client that has a call's result also has the tool list
  * after that call.
  */
 export type WireMessageType =
-  'hello' | 'tools' | 'page' | 'leaving' | 'flushed' | 'signs' | 'call' | 'cancel' | 'refresh' | 'result' | 'bye';
+  | 'hello'
+  | 'tools'
+  | 'page'
+  | 'leaving'
+  | 'flushed'
+  | 'errors'
+  | 'signs'
+  | 'call'
+  | 'cancel'
+  | 'refresh'
+  | 'result'
+  | 'bye';
 
 /** One end of a JSON message session on a `Channel`. */
 export interface WireSession<Type extends string = WireMessageType> {

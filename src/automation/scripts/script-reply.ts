@@ -42,7 +42,13 @@ export async function readScriptReply(
     .filter((line) => /^ {4}at /.test(line) && !line.includes(SCRIPT_SOURCE_URL) && !line.includes(TRACKER_SOURCE_URL))
     .slice(0, MAX_STACK_LINES)
     .map((line) => asPlainText(truncate(line, MAX_STACK_LINE_LENGTH)));
-  return { kind: 'threw', ...value, line: Number(SCRIPT_LINE.exec(stack)?.[1]) || undefined, stack: calls };
+  const line = Number(SCRIPT_LINE.exec(stack)?.[1]) || undefined;
+  return {
+    kind: 'threw',
+    ...value,
+    line,
+    stack: (await context.driver.withOriginalPositions?.(frame, calls)) ?? calls,
+  };
 }
 
 /** Text of the page can neither begin a line of the answer nor pose as a reference. */

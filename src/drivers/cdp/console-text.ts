@@ -2,6 +2,7 @@ import { format } from 'node:util';
 import type { Protocol } from 'devtools-protocol';
 import type { ConsoleEntry } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
+import { SCRIPT_RUNNER_SOURCE_URL } from '../../core/evaluation.js';
 import { TRACKER_SOURCE_URL } from '../../core/task-tracker.js';
 import { truncate } from '../../util/text.js';
 
@@ -16,8 +17,9 @@ export interface LoggedMessage {
 const MAX_STACK_LINES = 6;
 const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
 
-/** While steps run, pagewire's wrappers of timers and requests are on the page's stacks. */
-const isPagesOwn = (stackLine: string): boolean => !stackLine.includes(TRACKER_SOURCE_URL);
+/** While steps or a script run, pagewire's wrappers of timers and requests are on the page's stacks. */
+const isPagesOwn = (stackLine: string): boolean =>
+  !stackLine.includes(TRACKER_SOURCE_URL) && !stackLine.includes(SCRIPT_RUNNER_SOURCE_URL);
 
 /** pagewire's level for CDP's level or type of a console message. */
 export function toConsoleLevel(browsersLevel: string): ConsoleEntry['level'] {

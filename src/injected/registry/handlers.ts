@@ -1,10 +1,14 @@
 import { completedOutcome, errorOutcome } from '../../core/outcome.js';
 import type { Outcome } from '../../core/tool.js';
 import type { JsonObject } from '../../util/json.js';
+import { createListeners } from '../../util/listeners.js';
 import type { ToolHandler, Untyped } from './dialects.js';
 import type { ToolCaller } from './tool-metadata.js';
 
 const EVENT_CLASSES = { toolactivated: 'ToolActivatedEvent', toolcancel: 'ToolCancelEvent' };
+
+/** Fires with what a tool's handler has thrown, whose outcome has only the message. */
+export const handlerErrors = createListeners<unknown>();
 
 /** Runs a page tool's handler, and converts its result or its exception to an `Outcome`. */
 export async function runHandler(handler: ToolHandler, input: JsonObject, signal: AbortSignal): Promise<Outcome> {
@@ -12,6 +16,7 @@ export async function runHandler(handler: ToolHandler, input: JsonObject, signal
   try {
     value = await handler(input, signal);
   } catch (thrown) {
+    handlerErrors.emit(thrown);
     return errorOutcome(thrown);
   }
   return completedOutcome(value);

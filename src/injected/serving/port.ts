@@ -6,6 +6,7 @@ import { nativeRegistry } from '../registry/dialects.js';
 import { createDocumentSource } from '../registry/document-source.js';
 import { readJsonLd } from '../registry/json-ld.js';
 import { createRenderWaiter } from '../registry/render.js';
+import { takeRecentErrors } from '../registry/uncaught-errors.js';
 import { createLongPollChannel, type LongPollChannel } from './long-poll-channel.js';
 import { reportNavigations } from './navigation-reporter.js';
 
@@ -78,9 +79,15 @@ export function openPort(diagnoses: boolean): PagePort {
     void afterTask().then(() => session.send('flushed'));
   }
 
+  function beforeReply(): ReturnType<typeof source.activitySignals> {
+    const errors = takeRecentErrors();
+    if (errors.length) session.send('errors', { errors });
+    return source.activitySignals();
+  }
+
   const session = serveToolSource(source, channel, {
     around: reportNavigations(source, onNavigation, signal),
-    activitySignals: source.activitySignals,
+    activitySignals: beforeReply,
     refresh,
     linkedData: readJsonLd,
     isFromHub: true,

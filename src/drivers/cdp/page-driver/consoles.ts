@@ -3,6 +3,7 @@ import type { CdpSession } from '../connection.js';
 import { formatLoggedMessage } from '../console-text.js';
 import type { CdpFrame, CdpTarget } from '../frame.js';
 import { isPdfCacheMiss } from '../pdf/viewer.js';
+import { isAboutSourceMapRequest } from '../source-maps/requested-maps.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { type CollectedMessage, withConsoleCollector } from './console-collector.js';
 import { recoverDroppedErrors } from './dropped-errors.js';
@@ -33,8 +34,11 @@ function readMessages(tab: CdpTabHandle, target: CdpTarget, filter: ConsoleFilte
     const all = [
       ...entries.filter((each) => filter.isWanted(each) && isAllowed(each.contextId, each.url)),
       ...wanted.map((each) => ({ ...each, text: formatLoggedMessage(each, objectTexts) })),
-    ].filter(({ text }) => !isPdfCacheMiss(tab.frames, text));
-    return { entries: all.map(({ level, time, text }) => ({ level, time, text })), dropped, mayLackErrors };
+    ]
+      .filter(({ text }) => !isPdfCacheMiss(tab.frames, text))
+      .filter(({ text, contextId }) => contextId !== undefined || !isAboutSourceMapRequest(target.session, text))
+      .map(({ level, time, text, contextId }) => ({ level, time, text, frameId: collector.frameIds.get(contextId) }));
+    return { entries: all, dropped, mayLackErrors };
   });
 }
 

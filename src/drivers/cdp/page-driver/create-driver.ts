@@ -3,6 +3,7 @@ import type { LifecycleDriver, NodesDriver, PageDriver } from '../../../core/pag
 import type { Progress } from '../../../core/progress.js';
 import type { CdpFrame } from '../frame.js';
 import { readPdf } from '../pdf/read-pdf.js';
+import { withOriginalPositions } from '../source-maps/original-positions.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import { createCapture } from './capture.js';
 import { listConsoles } from './consoles.js';
@@ -42,6 +43,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     events: createEvents(tab),
     interception: createInterception(tab),
     consoles: () => listConsoles(tab),
+    withOriginalPositions,
     requestLog: createRequestLog(tab, progress),
     evaluation: createEvaluation(tab),
     emulation: createEmulation(tab),
