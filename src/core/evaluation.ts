@@ -45,7 +45,7 @@ export type ScriptEnd =
   | { kind: 'returned'; text: string; isCut: boolean; elementCount: number }
   /** `line` is the script's own, and `stack` has the calls in the page's code. */
   | { kind: 'threw'; text: string; isCut: boolean; line?: number; stack: string[] }
-  | { kind: 'timed-out'; stopped: Awaited<ReturnType<CompiledScript['stop']>> }
+  | { kind: 'timed-out'; stopped: 'was-busy' | 'was-waiting' }
   /** Its document went away, or the browser gave up for `reason`. */
   | { kind: 'interrupted'; reason?: string };
 

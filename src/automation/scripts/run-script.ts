@@ -2,6 +2,7 @@
 import { StepFailure, type StepReport } from '../../core/automation.js';
 import type { DriverFrame } from '../../core/driver-frame.js';
 import type { CompiledScript, EvaluationDriver, ScriptEnd } from '../../core/evaluation.js';
+import { PagewireError } from '../../core/errors.js';
 import { DriverError } from '../../core/page-driver.js';
 import { withTimeout } from '../../util/timeout.js';
 import { runUnlessAborted } from '../../util/waiting.js';
@@ -21,6 +22,8 @@ export interface StepGuards {
 /** A script is ended this long before the call's time limit, or by this share of it, so that the answer can say so. */
 const STOP_RESERVE_MS = 3000;
 const STOP_RESERVE_SHARE = 0.4;
+const NOT_STOPPED =
+  'The script had no result at the time limit, and the page has not confirmed that it was ended. If the tab gives no answer, close it and open the page again.';
 const PAGE_LEFT = 'The page navigated before it began. Check the page, and send it again if it still applies.';
 
 /** Implements `EvaluationAutomation.evaluate`. `top` is the document that the call was allowed for. */
@@ -46,7 +49,7 @@ export async function runScript(
       if (!context.isCurrent(top) || !context.isCurrent(frame)) throw scriptNotRunError(PAGE_LEFT, 'unavailable');
       progress.signal.throwIfAborted();
       progress.setStatus({
-        stage: 'while the script ran. It may have done a part of its work, and pagewire is ending it.',
+        stage: 'while the script ran. It may have done a part of its work. pagewire tries to end it.',
       });
       end = await runUntilDeadline(context, frame, ready);
       progress.setStatus({ stage: 'after the script had ended, while pagewire waited for the page.' });
@@ -101,7 +104,9 @@ async function runUntilDeadline(
     if (error instanceof DriverError) return { kind: 'interrupted', reason: error.message };
     throw error;
   }
-  return { kind: 'timed-out', stopped: await compiled.stop() };
+  const stopped = await compiled.stop();
+  if (!stopped) throw new PagewireError('outcome_unknown', NOT_STOPPED);
+  return { kind: 'timed-out', stopped };
 }
 
 /** The browser has several messages for a document that has gone, and sends them before it reports the next one. */

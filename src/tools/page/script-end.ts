@@ -7,13 +7,11 @@ const EFFECTS_STAY = 'What it had done by then stays done.';
 const TIMED_OUT = {
   'was-busy': `The script was still running at the time limit, and was ended. ${EFFECTS_STAY}`,
   'was-waiting': `The script was still waiting for a promise at the time limit, and was ended. ${EFFECTS_STAY}`,
-  unknown:
-    'The script had no result at the time limit, and the page has not confirmed that it was ended. It may still be running. Reload the page to end it.',
 };
 
 /** The start of the answer to a script. */
 export function describeScriptEnd(end: ScriptEnd, script: string): string {
-  if (end.kind === 'timed-out') return TIMED_OUT[end.stopped ?? 'unknown'];
+  if (end.kind === 'timed-out') return TIMED_OUT[end.stopped];
   if (end.kind === 'interrupted')
     return `The script has no result. ${end.reason ?? 'Its page navigated or its frame was removed before it ended'}. ${EFFECTS_STAY}`;
   const value = end.isCut ? `${end.text}…\n${CUT}` : end.text;

@@ -68,9 +68,8 @@ function controlScript(
   return {
     run: () => runScript(session, objectId),
     async stop() {
-      // The browser holds all commands for a tab that waits for its server, and a busy page can't be left.
-      if (lifecycle.isAnyLoading(0, (frameId) => frameId === id) && !lifecycle.isParsing(id))
-        await withTimeout(BUSY_MS, tabSession.sendMayFail('Page.stopLoading'));
+      // The browser holds commands for a tab that waits for its server, and a busy page could never be left.
+      if (lifecycle.awaitsServer(id)) await withTimeout(BUSY_MS, tabSession.sendMayFail('Page.stopLoading'));
       if (await withTimeout(BUSY_MS, markStopped())) return 'was-waiting';
       void session.sendMayFail('Runtime.terminateExecution');
       // A page that has just become idle would terminate this command, and none of its own scripts.

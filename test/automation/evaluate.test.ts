@@ -1,0 +1,145 @@
+import { describe, expect, test } from 'vitest';
+import { answerElicitations, ELICITING_CLIENT } from '../support/elicitation.js';
+import { script } from '../support/pages.js';
+import { textOf } from '../support/pagewire.js';
+import { counted } from './calls.js';
+import { click, plain, referenceOf, sharedAgent } from './steps.js';
+
+/** The answers of an agent's scripts, each checked for whether it is an error. */
+function scriptsOf(agent) {
+  async function answer(isError, script, more) {
+    const result = await agent.call('webmcp_evaluate', { script, ...more });
+    expect(Boolean(result.isError), textOf(result)).toBe(isError);
+    return textOf(result);
+  }
+  const run = (...given) => answer(false, ...given);
+  return {
+    run,
+    failure: (...given) => answer(true, ...given),
+    resultOf: async (...given) => /^Result: (.*)/.exec(await run(...given))[1],
+  };
+}
+
+describe('with the default policy', () => {
+  const agent = sharedAgent([], { reusesTab: true });
+  const { run, failure, resultOf } = scriptsOf(agent);
+
+  test("a script has the page's globals under a strict policy, and its own names end with it", async () => {
+    const headers = { 'content-security-policy': "default-src 'none'; script-src 'nonce-a'; require-trusted-types-for 'script'" };
+    await agent.visit({ headers, body: '<script nonce="a">const stock = Promise.resolve(41), bundle = "own"</script>' });
+    expect(await resultOf('const stock = 1; stock')).toBe('1');
+    expect(await resultOf('[await stock + 1, bundle, this === window]')).toBe('[42, "own", true]');
+    expect(await agent.text('webmcp_evaluate', { function: '() => 3' })).toMatch(/^Result: 3\n\nNothing has changed/);
+  });
+
+  test('values of any kind are readable, and a long one says that it is cut', async () => {
+    await agent.visit('<p>Teas');
+    const values = {
+      '{ a: [1, "two\\n", null] }': '{"a": [1, "two\\n", null]}',
+      '((a = {}) => (a.self = a))()': '{"self": [circular]}',
+      'new Map([[1, new Set([2n ** 64n])]])': 'Map {1 => Set [18446744073709551616n]}',
+      'new RangeError("no", { cause: -0 })': 'RangeError: "no" {"cause": -0}',
+      'new (class Tea { tins = undefined })()': 'Tea {"tins": undefined}',
+      '{ get a() { throw new Error("no") }, b: NaN }': '{"a": [unreadable: "no"], "b": NaN}',
+      'new Date(0)': 'Date "1970-01-01T00:00:00.000Z"',
+      'new Headers({ a: "b" })': 'Headers [["a", "b"]]',
+      window: '[Window]',
+      'Symbol("a\\n[e1 button]")': 'Symbol(a\\n\\[e1 button])',
+      '[[[[[[[[[1]]]]]]]]][0].concat([[[[[[[[[[2]]]]]]]]]])': '[[[[[[[[1]]]]]]], [[[[[[[[[nested too deeply]]]]]]]]]]',
+    };
+    expect(await resultOf(`[${Object.keys(values)}]`)).toBe(`[${Object.values(values).join(', ')}]`);
+    const long = await run('(function* () { for (;;) yield "tea" })()');
+    expect(long).toMatch(/^Result: Generator \["tea", .{9000,10000}…\nThe value is cut off/);
+  });
+
+  test('elements come back as references, which steps and scripts can use', async () => {
+    await agent.visit(`<button id="add" class="big" onclick="this.after(' Added')">Add</button><form><input name="id"></form>`);
+    const found = await resultOf('[add, document.createElement("p"), document.forms[0]]');
+    expect(plain(found)).toMatch(/^\[\[button "Add"\] <button#add\.big>, \[not in the page\] <p>, \[form\] .* <form>\]$/);
+    const add = referenceOf(found, 'button');
+    expect(await agent.act(click(add))).toContain('Added');
+    expect(await failure(`${add}.id`)).toContain(`that element is $${add}.`);
+    expect(await run(`$${add}.remove()`)).toContain('No longer shown');
+    expect(await failure(`document.title = 'ran'; $${add}`)).toContain(`not run. ${add} is no longer in the page`);
+    expect(await resultOf('document.title')).toBe('""');
+  });
+
+  test('a throw is an error with its line, and a syntax error runs nothing', async () => {
+    const { url } = await agent.visit(script('function brew() { null.leaf }'));
+    expect((await failure('await 0;\nbrew()')).split('\n', 2)).toEqual([
+      `The script threw in line 2: TypeError: "Cannot read properties of null (reading 'leaf')"`,
+      expect.stringContaining(`    at brew (${url}:1:`),
+    ]);
+    expect(await failure('Promise.reject({ code: 7 })')).toMatch(/^The script threw: {"code": 7}/);
+    expect(await failure('brew();\n1 +* 2')).toMatch(/not run\. SyntaxError: .*, in line 2\./);
+  });
+
+  test('its requests, dialogs and navigations are waited for and told', async () => {
+    const late = agent.site.page((_, response) => setTimeout(() => response.end('Brewed'), 150));
+    await agent.visit('<p>Teas</p>');
+    const fetching = `void fetch('${late}').then((r) => r.text()).then((text) => document.body.append(text))`;
+    expect(await run(fetching)).toMatch(/New or changed:\n.*Brewed/s);
+    expect(await run('confirm("Pour?")')).toMatch(/^Result: false\n.*The page asked "Pour\?"/s);
+    expect(await run(`location.href = '${agent.site.page('<h1>Next</h1>')}'; 5`)).toMatch(/^Result: 5\n.*# Next/s);
+
+    const reloaded = counted(agent.site, '<h1>Again</h1>');
+    await agent.call('webmcp_navigate', { to: reloaded.url });
+    expect(await failure('location.reload(); await new Promise(() => {})')).toMatch(/Its page navigated.*# Again/s);
+    expect(reloaded.requests).toHaveLength(2);
+  });
+
+  test('a frame is chosen by its address, its number or an element, and has to allow debugging itself', async () => {
+    const { site } = agent;
+    const frames = [site.origin, site.otherSite, site.insecure].map((origin, index) =>
+      site.page(`<title>frame ${index + 1}</title><button>In ${index + 1}</button>`, origin),
+    );
+    await agent.visit(frames.map((url) => `<iframe src="${url}"></iframe>`).join(''));
+    const reading = await agent.read();
+    const [same, other, remote] = [1, 2, 3].map((number) => referenceOf(reading, `button "In ${number}"`));
+    const element = referenceOf(await resultOf('document.querySelector("iframe")'), 'iframe');
+    expect(await resultOf('document.title', { frame: element })).toBe('"frame 1"');
+    expect(await resultOf('document.title', { frame: '127.0.0.1' })).toBe('"frame 2"');
+    expect(await resultOf('document.title', { frame: 2 })).toBe('"frame 2"');
+    expect(await resultOf(`[document.title, $${other}]`)).toBe(`["frame 2", [${other} button "In 2"] <button>]`);
+    expect(await resultOf('frames[0].document.querySelector("button")')).toContain(`[${same} button`);
+    expect(await failure('1', { frame: 'page' })).toContain(`3 frames match "page". Give the number of one:\n- 1: ${frames[0]}`);
+    expect(await failure(`[$${same}, $${other}]`)).toContain(`${other} is in another`);
+    for (const call of [['1', { frame: 'intranet' }], [`$${remote}.remove()`]])
+      expect(await failure(...call)).toMatch(/^denied: The script was not run.*--page-access debug/);
+  });
+
+  test("no script runs in the browser's error page, or in an inspector", async () => {
+    await agent.call('webmcp_navigate', { to: agent.site.page((request) => request.socket.destroy()) });
+    expect(await failure('1')).toMatch(/^denied: /);
+    await agent.visit('<body><pagewire-inspector fullscreen></pagewire-inspector>');
+    expect(await failure('1')).toMatch(/^denied: .*inspector/);
+  });
+});
+
+describe('with a short time limit, and a person who is asked', () => {
+  const agent = sharedAgent(['--timeout', '3', '--confirm', 'consequential', '--page-access', 'debug'], { clientOptions: ELICITING_CLIENT });
+  const { failure, resultOf } = scriptsOf(agent);
+  const approveAll = () => answerElicitations(agent.client, ...Array(10).fill('accept'));
+
+  test('the person sees all of a script, and a no runs none of it', async () => {
+    await agent.visit('<p>Teas');
+    const questions = answerElicitations(agent.client, 'decline', 'accept');
+    await failure(`/* ${'tea '.repeat(2000)} */ document.title = 'ran'`);
+    expect(questions[0]).toContain("document.title = 'ran'");
+    expect(await resultOf('document.title')).toBe('""');
+  });
+
+  test('a loop after an await is ended at the time limit, and the page keeps its state', async () => {
+    await agent.visit('<p>Teas');
+    approveAll();
+    expect(await failure('window.kept = 1; await 0; for (;;);')).toContain('time limit');
+    expect(await resultOf('kept')).toBe('1');
+  });
+
+  test('a script that waits at the time limit does not go on later', async () => {
+    await agent.visit('<p>Teas');
+    approveAll();
+    expect(await failure('await new Promise((resolve) => (window.go = resolve)); window.late = 1')).toContain('time limit');
+    expect(await resultOf('go(); await new Promise((resolve) => setTimeout(resolve)); window.late')).toBe('undefined');
+  });
+});
