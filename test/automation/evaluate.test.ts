@@ -25,8 +25,13 @@ describe('with the default policy', () => {
   const { run, failure, resultOf } = scriptsOf(agent);
 
   test("a script has the page's globals under a strict policy, and its own names end with it", async () => {
-    const headers = { 'content-security-policy': "default-src 'none'; script-src 'nonce-a'; require-trusted-types-for 'script'" };
-    await agent.visit({ headers, body: '<script nonce="a">const stock = Promise.resolve(41), bundle = "own"</script>' });
+    const headers = {
+      'content-security-policy': "default-src 'none'; script-src 'nonce-a'; require-trusted-types-for 'script'",
+    };
+    await agent.visit({
+      headers,
+      body: '<script nonce="a">const stock = Promise.resolve(41), bundle = "own"</script>',
+    });
     expect(await resultOf('const stock = 1; stock')).toBe('1');
     expect(await resultOf('[await stock + 1, bundle, this === window]')).toBe('[42, "own", true]');
     expect(await agent.text('webmcp_evaluate', { function: '() => 3' })).toMatch(/^Result: 3\n\nNothing has changed/);
@@ -53,9 +58,13 @@ describe('with the default policy', () => {
   });
 
   test('elements come back as references, which steps and scripts can use', async () => {
-    await agent.visit(`<button id="add" class="big" onclick="this.after(' Added')">Add</button><form><input name="id"></form>`);
+    await agent.visit(
+      `<button id="add" class="big" onclick="this.after(' Added')">Add</button><form><input name="id"></form>`,
+    );
     const found = await resultOf('[add, document.createElement("p"), document.forms[0]]');
-    expect(plain(found)).toMatch(/^\[\[button "Add"\] <button#add\.big>, \[not in the page\] <p>, \[form\] .* <form>\]$/);
+    expect(plain(found)).toMatch(
+      /^\[\[button "Add"\] <button#add\.big>, \[not in the page\] <p>, \[form\] .* <form>\]$/,
+    );
     const add = referenceOf(found, 'button');
     expect(await agent.act(click(add))).toContain('Added');
     expect(await failure(`${add}.id`)).toContain(`that element is $${add}.`);
@@ -102,7 +111,9 @@ describe('with the default policy', () => {
     expect(await resultOf('document.title', { frame: 2 })).toBe('"frame 2"');
     expect(await resultOf(`[document.title, $${other}]`)).toBe(`["frame 2", [${other} button "In 2"] <button>]`);
     expect(await resultOf('frames[0].document.querySelector("button")')).toContain(`[${same} button`);
-    expect(await failure('1', { frame: 'page' })).toContain(`3 frames match "page". Give the number of one:\n- 1: ${frames[0]}`);
+    expect(await failure('1', { frame: 'page' })).toContain(
+      `3 frames match "page". Give the number of one:\n- 1: ${frames[0]}`,
+    );
     expect(await failure(`[$${same}, $${other}]`)).toContain(`${other} is in another`);
     for (const call of [['1', { frame: 'intranet' }], [`$${remote}.remove()`]])
       expect(await failure(...call)).toMatch(/^denied: The script was not run.*--page-access debug/);
@@ -117,7 +128,9 @@ describe('with the default policy', () => {
 });
 
 describe('with a short time limit, and a person who is asked', () => {
-  const agent = sharedAgent(['--timeout', '3', '--confirm', 'consequential', '--page-access', 'debug'], { clientOptions: ELICITING_CLIENT });
+  const agent = sharedAgent(['--timeout', '3', '--confirm', 'consequential', '--page-access', 'debug'], {
+    clientOptions: ELICITING_CLIENT,
+  });
   const { failure, resultOf } = scriptsOf(agent);
   const approveAll = () => answerElicitations(agent.client, ...Array(10).fill('accept'));
 
@@ -139,7 +152,9 @@ describe('with a short time limit, and a person who is asked', () => {
   test('a script that waits at the time limit does not go on later', async () => {
     await agent.visit('<p>Teas');
     approveAll();
-    expect(await failure('await new Promise((resolve) => (window.go = resolve)); window.late = 1')).toContain('time limit');
+    expect(await failure('await new Promise((resolve) => (window.go = resolve)); window.late = 1')).toContain(
+      'time limit',
+    );
     expect(await resultOf('go(); await new Promise((resolve) => setTimeout(resolve)); window.late')).toBe('undefined');
   });
 });

@@ -39,7 +39,9 @@ test('every await passes the check, and no value or line number changes', async 
       tie('expression').map((inner) => `await ${inner}`),
       tie('expression').map((inner) => `await(${inner})`),
       tie('expression').map((inner) => `await (async () => ${inner})()`),
-      fc.tuple(tie('expression'), fc.constantFrom('+', '\n*', '/* ) */-'), tie('expression')).map((parts) => parts.join('')),
+      fc
+        .tuple(tie('expression'), fc.constantFrom('+', '\n*', '/* ) */-'), tie('expression'))
+        .map((parts) => parts.join('')),
     ),
   }));
   const forms = fc.constantFrom('#', '#;', 'return #', '0;#', 'async () => #', 'if (1) #', 'try {#} finally {}');
@@ -48,7 +50,9 @@ test('every await passes the check, and no value or line number changes', async 
     let checks = 0;
     expect(await run(script, (value) => (checks++, value))).toBe(await runInNewContext(`(async () => ${code})()`));
     expect(checks).toBe(code.split('await').length - 1);
-    expect(wrapScript(`${script}\n;marker`).source.split('marker')[0].split('\n')).toHaveLength(script.split('\n').length + 1);
+    expect(wrapScript(`${script}\n;marker`).source.split('marker')[0].split('\n')).toHaveLength(
+      script.split('\n').length + 1,
+    );
   };
   await fc.assert(fc.asyncProperty(expression, forms, check), { numRuns: 60 });
 });

@@ -1,8 +1,8 @@
 // Runs an agent's script in the document that it is meant for, within the call's time.
 import { StepFailure, type StepReport } from '../../core/automation.js';
 import type { DriverFrame } from '../../core/driver-frame.js';
-import type { CompiledScript, EvaluationDriver, ScriptEnd } from '../../core/evaluation.js';
 import { PagewireError } from '../../core/errors.js';
+import type { CompiledScript, EvaluationDriver, ScriptEnd } from '../../core/evaluation.js';
 import { DriverError } from '../../core/page-driver.js';
 import { withTimeout } from '../../util/timeout.js';
 import { runUnlessAborted } from '../../util/waiting.js';

@@ -1,0 +1,87 @@
+import { transformSync } from 'esbuild';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { findPositions, formatPosition, replacePositions } from '../../src/core/source-maps.js';
+import { withLimits } from '../support/limits.js';
+import { counted } from './calls.js';
+import { click, sharedAgent } from './steps.js';
+
+const agent = sharedAgent([], { reusesTab: true, env: withLimits({ MAX_SOURCE_MAP_SIZE: 5000 }) });
+
+const SOURCE = `interface Cart {
+  items: number[];
+}
+globalThis.total = (cart: Cart) => {
+  return cart.items.length;
+};`;
+const PLACE = 'src/cart.ts:5:15)';
+const { code, map } = transformSync(SOURCE, { loader: 'ts', minify: true, sourcemap: true, sourcefile: 'src/cart.ts' });
+const INLINE = `data:application/json;base64,${Buffer.from(map).toString('base64')}`;
+const json = (body) => ({ type: 'application/json', body });
+
+/** Opens a page whose button throws in a script with this source map, and returns the script's address. */
+async function visitWithMap(mapUrl, { headers, html = '' } = {}) {
+  const url = agent.site.page({ type: 'text/javascript', body: `${code}//# sourceMappingURL=${mapUrl}` });
+  await agent.visit({ headers, body: `<script src="${url}"></script><button onclick="total()">Pay</button>${html}` });
+  return url;
+}
+
+test("an error has its original place in a step's answer, in the console and in a script's answer", async () => {
+  await visitWithMap(agent.site.page(json(map), ''));
+  expect(await agent.act(click('Pay'))).toContain(PLACE);
+  expect(await agent.text('webmcp_read_console')).toContain(PLACE);
+  expect(await agent.text('webmcp_evaluate', { script: 'total()' })).toContain(PLACE);
+});
+
+test("an inline map is the running script's, and needs no request", async () => {
+  const url = await visitWithMap(INLINE, { headers: { 'content-security-policy': "connect-src 'none'" } });
+  agent.site.routes.delete(new URL(url).pathname);
+  expect(await agent.act(click('Pay'))).toContain(PLACE);
+});
+
+test('a script from eval has its map too, and an error that is given to reportError', async () => {
+  const evaluated = `${code}//# sourceMappingURL=${INLINE}\n//# sourceURL=webpack-internal:///(app)/./cart.js`;
+  const button = '<button onclick="try { total() } catch (error) { reportError(error) }">Pay</button>';
+  await agent.visit(`<script>eval(${JSON.stringify(evaluated)})</script>${button}`);
+  expect(await agent.act(click('Pay'))).toContain(PLACE);
+});
+
+test('a map of another origin is not asked for, also not through a redirect', async () => {
+  const { site } = agent;
+  const elsewhere = counted(site, '', site.otherSite);
+  const redirect = site.page((_, response) => response.writeHead(302, { location: elsewhere.url }).end());
+  for (const mapUrl of [elsewhere.url, redirect]) {
+    const url = await visitWithMap(mapUrl);
+    expect(await agent.act(click('Pay'))).toContain(`${url}:1:`);
+  }
+  expect(elsewhere.requests).toEqual([]);
+});
+
+test("a map that is missing, too large or malformed leaves the browser's place, and is no error of the page", async () => {
+  const malformed = counted(agent.site, 'no map');
+  for (const mapUrl of ['/missing.map', agent.site.page(json(map.padEnd(6000))), malformed.url]) {
+    const url = await visitWithMap(mapUrl);
+    const answers = [await agent.act(click('Pay')), await agent.text('webmcp_read_console')];
+    for (const answer of answers) expect(answer).toContain(`${url}:1:`);
+    expect(answers[1]).not.toContain(mapUrl);
+  }
+  expect(malformed.requests).toHaveLength(1);
+});
+
+test('the positions of a stack trace are found and replaced, and nothing around them', () => {
+  const number = fc.integer({ min: 1, max: 999_999 });
+  const url = fc.oneof(fc.webUrl({ withQueryParameters: true }), fc.constant('webpack-internal:///(app)/./a.js'));
+  const call = fc.record({
+    position: fc.record({ url: url.filter((each) => !/:\d+:\d+\)/.test(each)), line: number, column: number }),
+    form: fc.constantFrom('    at #', '    at async Tea.brew (#)'),
+  });
+  fc.assert(
+    fc.property(fc.array(call), (calls) => {
+      const stack = (textOf) => calls.map(({ position, form }) => form.replace('#', () => textOf(position))).join('\n');
+      expect(findPositions(stack(formatPosition))).toEqual(calls.map(({ position }) => position));
+      const originals = new Map(calls.map(({ position }) => [formatPosition(position), '$& a.ts']));
+      expect(replacePositions(stack(formatPosition), originals)).toBe(stack(() => '$& a.ts'));
+    }),
+    { numRuns: 30 },
+  );
+});
