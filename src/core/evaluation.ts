@@ -52,8 +52,8 @@ export type ScriptEnd =
 /** The part of `Automation` that runs scripts. */
 export interface EvaluationAutomation {
   /**
-   * Runs a script, and waits for the work that it starts as for a step's. `frame` is a frame's number, a part of its
-   * address, or the reference of an element in it. Throws a `PagewireError` where the script has not run.
+   * Runs a script, and waits for the work that it starts as for a step's. `frame` is a part of a frame's
+   * address, or the reference of its element or of one in it. Throws a `PagewireError` where the script has not run.
    */
   evaluate?(script: string, frame?: string): Promise<{ end: ScriptEnd; report: StepReport }>;
 }

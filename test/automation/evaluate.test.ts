@@ -97,7 +97,7 @@ describe('with the default policy', () => {
     expect(reloaded.requests).toHaveLength(2);
   });
 
-  test('a frame is chosen by its address, its number or an element, and has to allow debugging itself', async () => {
+  test('a frame is chosen by its address or by an element, and has to allow debugging itself', async () => {
     const { site } = agent;
     const frames = [site.origin, site.otherSite, site.insecure].map((origin, index) =>
       site.page(`<title>frame ${index + 1}</title><button>In ${index + 1}</button>`, origin),
@@ -108,12 +108,10 @@ describe('with the default policy', () => {
     const element = referenceOf(await resultOf('document.querySelector("iframe")'), 'iframe');
     expect(await resultOf('document.title', { frame: element })).toBe('"frame 1"');
     expect(await resultOf('document.title', { frame: '127.0.0.1' })).toBe('"frame 2"');
-    expect(await resultOf('document.title', { frame: 2 })).toBe('"frame 2"');
+    expect(await failure('1', { frame: '1' })).toContain('No frame matches "1"');
     expect(await resultOf(`[document.title, $${other}]`)).toBe(`["frame 2", [${other} button "In 2"] <button>]`);
     expect(await resultOf('frames[0].document.querySelector("button")')).toContain(`[${same} button`);
-    expect(await failure('1', { frame: 'page' })).toContain(
-      `3 frames match "page". Give the number of one:\n- 1: ${frames[0]}`,
-    );
+    expect(await failure('1', { frame: 'page' })).toMatch(/3 frames match "page"\..*(\n- http.*){3}/);
     expect(await failure(`[$${same}, $${other}]`)).toContain(`${other} is in another`);
     for (const call of [['1', { frame: 'intranet' }], [`$${remote}.remove()`]])
       expect(await failure(...call)).toMatch(/^denied: The script was not run.*--page-access debug/);

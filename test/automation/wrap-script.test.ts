@@ -1,6 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { wrapScript } from '../../src/automation/scripts/wrap-script.js';
 
 const run = (script, beforeResuming = (value) => value) =>
@@ -47,9 +47,9 @@ test('every await passes the check, and no value or line number changes', async 
   const forms = fc.constantFrom('#', '#;', 'return #', '0;#', 'async () => #', 'if (1) #', 'try {#} finally {}');
   const check = async (code, form) => {
     const script = form.replace('#', code);
-    let checks = 0;
-    expect(await run(script, (value) => (checks++, value))).toBe(await runInNewContext(`(async () => ${code})()`));
-    expect(checks).toBe(code.split('await').length - 1);
+    const beforeResuming = vi.fn((value) => value);
+    expect(await run(script, beforeResuming)).toBe(await runInNewContext(`(async () => ${code})()`));
+    expect(beforeResuming).toHaveBeenCalledTimes(code.split('await').length - 1);
     expect(wrapScript(`${script}\n;marker`).source.split('marker')[0].split('\n')).toHaveLength(
       script.split('\n').length + 1,
     );

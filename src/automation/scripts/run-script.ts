@@ -52,7 +52,9 @@ export async function runScript(
         stage: 'while the script ran. It may have done a part of its work. pagewire tries to end it.',
       });
       end = await runUntilDeadline(context, frame, ready);
-      progress.setStatus({ stage: 'after the script had ended, while pagewire waited for the page.' });
+      // The browser gives up on a script as soon as the next document is ready, even if the script keeps that from coming.
+      const state = end.kind === 'interrupted' ? 'was broken off' : 'had ended';
+      progress.setStatus({ stage: `while pagewire waited for the page, after the script ${state}.` });
       if (!context.driver.lifecycle?.navigatingFrameId()) await context.nextAnimationFrame();
       return (await finishNavigation(context)) ?? {};
     });

@@ -17,27 +17,26 @@ export function scriptNotRunError(cause: string, code: PagewireError['code'] = '
   return new PagewireError(code, `The script was not run. ${cause}`);
 }
 
-/** The frame with this number or this text in its address, or the one that an element is in or, as an `<iframe>`, shows. */
+/** The frame with this text in its address, or the one that an element is in or, as an `<iframe>`, shows. */
 export async function findFrame(context: AutomationContext, given: string): Promise<DriverFrame> {
   const name = given.replace(/^\$/, '');
-  if (/^(top|main|0)$/i.test(name)) return context.mainFrame();
+  if (/^(top|main)$/i.test(name)) return context.mainFrame();
   if (parseReference(name) !== undefined) {
     const { frame, id } = await findPart(context, name);
     const shown = await context.waitForAnswer(() => context.contentFrame(frame, id));
-    // The browser gives a document's root element the id of its own frame.
     return shown ?? frame;
   }
   const children = context.driver.frames().filter((frame) => frame !== context.mainFrame() && context.canReach(frame));
-  const matches = children.filter(({ facts: { id, url } }) =>
-    /^\d{1,3}$/.test(name) ? id === Number(name) : url.toLowerCase().includes(name.toLowerCase()),
-  );
+  // A small number is meant as an index, and would be found in any address.
+  const text = /^\d{1,3}$/.test(name) ? undefined : name.toLowerCase();
+  const matches = children.filter(({ facts }) => text && facts.url.toLowerCase().includes(text));
   if (matches[0] && matches.length === 1) return matches[0];
   const lines = (matches.length ? matches : children)
     .slice(0, MAX_LISTED_FRAMES)
-    .map(({ facts: { id, url } }) => `\n- ${id}: ${truncate(url.replace(/[?#].*/s, ''), 200)}`);
+    .map(({ facts }) => `\n- ${truncate(facts.url.replace(/[?#].*/s, ''), 200)}`);
   const cause = `${matches.length ? `${matches.length} frames match` : 'No frame matches'} ${JSON.stringify(truncate(given, 200))}.`;
   const fix = lines.length
-    ? `Give the number of one:${lines.join('')}`
+    ? `Give the reference of an iframe or of an element in it, or a part of one address:${lines.join('')}`
     : 'Leave out "frame" to run it in the page itself.';
   throw scriptNotRunError(`${cause} ${fix}`);
 }

@@ -45,11 +45,8 @@ export const evaluateTool = defineTool({
 });
 
 function repairInput(input: JsonObject): JsonObject {
-  const scriptKey = ['script', ...OTHER_NAMES].find((key) => key in input) ?? 'script';
-  const { [scriptKey]: script, frame, ...rest } = input;
-  return {
-    ...rest,
-    ...(script !== undefined && { script }),
-    ...(frame !== undefined && { frame: typeof frame === 'number' ? `${frame}` : frame }),
-  };
+  const key = 'script' in input ? undefined : OTHER_NAMES.find((name) => name in input);
+  if (!key) return input;
+  const { [key]: script, ...rest } = input;
+  return { ...rest, script };
 }
