@@ -1,12 +1,11 @@
 import { transformSync } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findPositions, formatPosition, replacePositions } from '../../src/core/source-maps.js';
-import { withLimits } from '../support/limits.js';
+import { findPositions, formatPosition, MAX_SOURCE_MAP_SIZE, replacePositions } from '../../src/core/source-maps.js';
 import { counted } from './calls.js';
 import { click, sharedAgent } from './steps.js';
 
-const agent = sharedAgent([], { reusesTab: true, env: withLimits({ MAX_SOURCE_MAP_SIZE: 5000 }) });
+const agent = sharedAgent([], { reusesTab: true });
 
 const SOURCE = `interface Cart {
   items: number[];
@@ -59,7 +58,7 @@ test('a map of another origin is not asked for, also not through a redirect', as
 
 test("a map that is missing, too large or malformed leaves the browser's place, and is no error of the page", async () => {
   const malformed = counted(agent.site, 'no map');
-  for (const mapUrl of ['/missing.map', agent.site.page(json(map.padEnd(6000))), malformed.url]) {
+  for (const mapUrl of ['/missing.map', agent.site.page(json(map.padEnd(MAX_SOURCE_MAP_SIZE + 1))), malformed.url]) {
     const url = await visitWithMap(mapUrl);
     const answers = [await agent.act(click('Pay')), await agent.text('webmcp_read_console')];
     for (const answer of answers) expect(answer).toContain(`${url}:1:`);
