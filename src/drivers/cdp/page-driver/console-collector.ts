@@ -6,6 +6,7 @@ import type { CdpSession } from '../connection.js';
 import { fromExceptionDetails, fromLogEntry, type LoggedMessage, toConsoleLevel } from '../console-text.js';
 import type { CdpTarget } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
+import { withBriefSession } from './brief-session.js';
 
 /** A console message as `Runtime` or `Log` reports it, before its values are formatted. */
 export interface CollectedMessage extends LoggedMessage, Omit<ConsoleEntry, 'text'> {
@@ -43,11 +44,11 @@ export function isReplayTruncated({ calls, exceptions, wasCleared }: ConsoleColl
  * so it is enabled in a brief session of its own. A leased tab has only one session, where it stays enabled.
  */
 export async function withConsoleCollector<Result>(
-  { connection, browser }: CdpTabHandle,
+  tab: CdpTabHandle,
   target: CdpTarget,
   read: (session: CdpSession, collector: ConsoleCollector) => Promise<Result>,
 ): Promise<Result> {
-  if (!browser) {
+  if (!tab.browser) {
     const { session } = target;
     const isFirst = !lastingCollectors.has(session);
     const collector = lastingCollectors.get(session) ?? startCollector(session);
@@ -56,16 +57,11 @@ export async function withConsoleCollector<Result>(
     if (isFirst) collector.mayLackErrors = isReplayTruncated(collector);
     return read(session, collector);
   }
-  const { root } = connection;
-  const { sessionId } = await root.send('Target.attachToTarget', { targetId: target.frameId, flatten: true });
-  const session = connection.createSession(sessionId, root);
-  const collector = startCollector(session);
-  try {
+  return withBriefSession(tab, target, async (session) => {
+    const collector = startCollector(session);
     await Promise.all([session.send('Runtime.enable'), target.consoleRecorder?.enable()]);
-    return await read(session, collector);
-  } finally {
-    void root.sendMayFail('Target.detachFromTarget', { sessionId });
-  }
+    return read(session, collector);
+  });
 }
 
 function emptyCollector(): ConsoleCollector {
