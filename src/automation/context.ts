@@ -114,10 +114,13 @@ export class AutomationContext {
   }
 
   /** Lets a document, by default the main one, draw what it has been given. It never fails. */
-  async nextAnimationFrame(frame?: DriverFrame): Promise<void> {
-    if (this.progress.signal.aborted) return;
-    const draw = async (): Promise<void> => this.driver.callInjected(frame ?? this.mainFrame(), 'nextAnimationFrame');
-    await withTimeout(MAX_ANIMATION_FRAME_MS, draw()).catch(ignore());
+  nextAnimationFrame(frame?: DriverFrame): Promise<void> {
+    return this.waitForDrawing(async () => this.driver.callInjected(frame ?? this.mainFrame(), 'nextAnimationFrame'));
+  }
+
+  /** Waits for work that needs animation frames, for as long as those can be expected. It never fails. */
+  async waitForDrawing(work: () => Promise<unknown>): Promise<void> {
+    if (!this.progress.signal.aborted) await withTimeout(MAX_ANIMATION_FRAME_MS, work()).catch(ignore());
   }
 
   /** Runs `look` in the main frame, and again in its next document if it navigates meanwhile. So `look` may change nothing. */

@@ -39,6 +39,10 @@ export interface PointerScript {
   scrollIntoView(id: number, attempt: number): ActionabilityError | undefined;
   /** What a person would hover over to make a hidden element show, as a row shows its buttons. */
   findHoverTarget(id: number): number | undefined;
+  /** Starts to watch for a reaction to the mouse. Call it before the mouse is moved. */
+  watchHover(): void;
+  /** Resolves once the page has had an animation frame since `watchHover`, and a further one if anything changed. */
+  settleAfterHover(): Promise<void>;
   /** Whether the pointer hovers over the element, and no animation is moving it. */
   isStableUnderPointer(id: number): boolean;
   /** Resolves at the click, or at `endClickGuard`. A press that lands on another element is blocked. */

@@ -70,19 +70,28 @@ export async function moveMouseOnto(
   use: PointerUse,
   round: number,
 ): Promise<Point | ActionabilityError> {
-  const point = await scrollIntoViewIfNeeded(context, target, use, round);
+  const { frame, id } = target;
+  // A frame can be moved by the documents around it, and learns of the mouse a moment later.
+  const isTop = !frame.parentId;
+  const [, point] = await Promise.all([
+    isTop && context.call(frame, 'watchHover'),
+    scrollIntoViewIfNeeded(context, target, use, round),
+  ]);
   if (isActionabilityError(point)) {
     if (point.notActionable === 'hidden') await hoverToReveal(context, target);
     return point;
   }
   await moveMouse(context, point);
-  await context.nextAnimationFrame();
-  const now = await findPointerPoint(context, target, use);
+  await (isTop
+    ? context.waitForDrawing(() => context.driver.callInjected(frame, 'settleAfterHover'))
+    : context.nextAnimationFrame());
+  const [now, isStable] = await Promise.all([
+    findPointerPoint(context, target, use),
+    context.call(frame, 'isStableUnderPointer', id),
+  ]);
   if (isActionabilityError(now)) return now;
   const isStill = Math.hypot(now.x - point.x, now.y - point.y) < STABLE_DISTANCE_PX;
-  return isStill && (await context.call(target.frame, 'isStableUnderPointer', target.id))
-    ? now
-    : { notActionable: 'moving' };
+  return isStill && isStable ? now : { notActionable: 'moving' };
 }
 
 /** Hovers over what may make a hidden element show, as a row shows its buttons. */

@@ -164,12 +164,15 @@ async function focusField(
 
 async function replaceText(entry: Entry, text: string): Promise<void> {
   const { context, target, field } = entry;
-  await context.call(target.frame, 'selectText', field.id);
-  await awaitFocus(context, target.frame, field);
+  // Calls to a document run in order, so the reply is not needed until the input is sent.
+  const selecting = context.call(target.frame, 'selectText', field.id);
+  selecting.catch(ignore());
   // Editors lose their place when a key follows lines that were put in at once, and close a bracket that is typed.
   const takesNoKey = field.kind === 'rich-text' && /\n|[([{<'"`]$/.test(text);
   const keys = takesNoKey ? 0 : field.wantsKeys ? MAX_FILL_KEYS : 1;
+  await awaitFocus(context, target.frame, field);
   await sendGuardedInput(context, target, 'keys', async () => {
+    await selecting;
     if (text) await insertText(entry, withLineEndsFor(field, text), keys);
     else if (!field.isEmpty) await pressKeyChord(context, parseKeyChord('Backspace'));
   });

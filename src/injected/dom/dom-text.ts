@@ -24,15 +24,13 @@ const ACTION_SELECTOR = 'button, [role=button], [role=menu], [role=tooltip], [ro
 /** All the special cases in one selector, so that a single `matches()` call rules out most elements. */
 const SPECIAL_ELEMENT = `${FIELD_SELECTOR}, ${ACTION_SELECTOR}, ${HEADING_SELECTOR}, [aria-label], [alt]`;
 const NOT_SHOWN = /^(script|style|template|noscript)$/;
-/** Text that needs no normalizing, which is most text. */
-const CLEAN_TEXT = /^[!-~£€]+( [!-~£€]+)*$/;
 const MAX_LABEL_TEXTS = 10;
 
 /** The first `limit` texts under some nodes, in document order. `skips` excludes an element with its descendants. */
 export function collectTexts(nodes: Iterable<Node>, limit: number, skips?: (element: Element) => boolean): DomText[] {
   const texts: DomText[] = [];
   const add = (raw: string | null, kind: DomText['kind'], container: Element): void => {
-    const text = raw && (CLEAN_TEXT.test(raw) ? raw : normalizeWhitespace(raw));
+    const text = raw && normalizeWhitespace(raw);
     if (text && texts.length < limit) texts.push({ text, kind, container });
   };
 

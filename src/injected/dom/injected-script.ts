@@ -16,7 +16,7 @@ import { nextAnimationFrame, nextDomChange, remainingAnimationMs } from './motio
 import { createPointerScript } from './pointer-script.js';
 import { queryElements } from './query.js';
 import { createScreenshotScript } from './screenshot-script.js';
-import { keepSnapshot } from './snapshot/latest-snapshot.js';
+import { keepSnapshot, keptSnapshot } from './snapshot/latest-snapshot.js';
 import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
 import { notesOnSidewaysOverflow } from './snapshot/sideways-overflow.js';
@@ -51,7 +51,10 @@ export function createInjectedScript(): InjectedScript {
     identify(id) {
       endTargetUse();
       const element = elementById(id);
-      return element && isHandleValid(id) ? generateTarget(element, takeSnapshot()) : undefined;
+      if (!element || !isHandleValid(id)) return undefined;
+      const kept = keptSnapshot();
+      const isUsable = kept && !kept.isOnlyForFields && kept.snapshot.names.has(element);
+      return generateTarget(element, isUsable ? kept.snapshot : takeSnapshot());
     },
     isSecretField: withElement(isSecretField, false),
     hasFocus: (id) => elementById(id) === focusedElement(),

@@ -6,8 +6,8 @@ import type {
   TargetCandidate,
   TargetMatches,
 } from '../../core/injected-script.js';
-import { parseSelector, parseTarget } from '../../core/target.js';
-import { formatControl } from './controls.js';
+import { parseSelector, parseTarget, surroundingTextsOf } from '../../core/target.js';
+import { accessibleNameOf, formatControl, isValueRole } from './controls.js';
 import { CONTEXT_LENGTH } from './describe.js';
 import { matchesSelector } from './dom-text.js';
 import { elementIdOf } from './elements.js';
@@ -19,6 +19,7 @@ import {
   forEachBlock,
   MAX_LISTED_MATCHES,
   type NameMatch,
+  type NameSearch,
   narrowByContext,
   RANK_PENALTIES,
 } from './name-matches.js';
@@ -26,7 +27,7 @@ import { locateBySelector } from './query.js';
 import { createMatchValidator } from './revalidate.js';
 import { isRowUnspecified, rowNeededInTarget } from './row-target.js';
 import { containsNode, hasContent } from './snapshot/blocks.js';
-import { takeKeptSnapshot } from './snapshot/latest-snapshot.js';
+import { keepSnapshot, keptSnapshot, takeKeptSnapshot } from './snapshot/latest-snapshot.js';
 import { isShownOtherwise, shownTextOf } from './snapshot/marks.js';
 import { type SnapshotBlock, type SnapshotNode, summarizeNodes } from './snapshot/nodes.js';
 import { type DomSnapshot, takeSnapshot } from './snapshot/take-snapshot.js';
@@ -42,23 +43,43 @@ export function locate(targetText: string, options: LocateOptions): DocumentSear
   const selector = parseSelector(targetText);
   if (selector !== undefined) return locateBySelector(selector);
   if (options.identifies) endTargetUse();
+  const searchIn = (snapshot: DomSnapshot): NameSearch =>
+    options.purpose === 'part' ? findParts(snapshot, targetText) : findByName(snapshot, targetText, options);
+  const kept = options.identifies ? keptSnapshot() : takeKeptSnapshot(targetText);
   // The page that the agent has just read settles a target that has one match in it. Any other outcome needs a new look.
-  const kept = takeKeptSnapshot();
-  const found = kept && locateIn(kept, targetText, options);
-  return found?.result.exact.length === 1 ? found : locateIn(takeSnapshot(), targetText, options);
+  if (kept && (!kept.isOnlyForFields || isPlainFieldTarget(targetText, options))) {
+    const search = searchIn(kept.snapshot);
+    const mayUse = !kept.isOnlyForFields || hasOnlyOneField(search);
+    const found = mayUse ? chooseMatches(kept.snapshot, search, targetText, options) : undefined;
+    if (found?.result.exact.length === 1) return found;
+  }
+  const snapshot = takeSnapshot();
+  if (isPlainFieldTarget(targetText, options)) {
+    keepSnapshot(snapshot);
+    takeKeptSnapshot(targetText);
+  }
+  return chooseMatches(snapshot, searchIn(snapshot), targetText, options);
 }
 
-function locateIn(
+/** Whether a target means a field by its name alone, so that what the rest of the page shows does not matter. */
+function isPlainFieldTarget(targetText: string, { purpose, needsRow, identifies }: LocateOptions): boolean {
+  const target = parseTarget(targetText);
+  return purpose === 'field' && !needsRow && !identifies && !target.place && !surroundingTextsOf(target).length;
+}
+
+/** Whether one field has the name, and nothing else. A label may contain another field's value, so the name is checked. */
+function hasOnlyOneField({ matches: [match, other] }: NameSearch): boolean {
+  if (!match || other) return false;
+  return isValueRole(match.control) && accessibleNameOf(match.control.element) === match.control.name;
+}
+
+function chooseMatches(
   snapshot: DomSnapshot,
+  { matches: sameNamed, near, frames }: NameSearch,
   targetText: string,
   options: LocateOptions,
 ): DocumentSearchResult<TargetMatches> {
   const { purpose, needsRow = false, identifies } = options;
-  const {
-    matches: sameNamed,
-    near,
-    frames,
-  } = purpose === 'part' ? findParts(snapshot, targetText) : findByName(snapshot, targetText, options);
   const matches = narrowByContext(sameNamed, parseTarget(targetText));
   if (!matches.length) near.unshift(...describeMatches(sameNamed.filter((match) => !hasCount(match))));
 

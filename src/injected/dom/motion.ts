@@ -1,11 +1,14 @@
 // Scrolling, and waiting for animations and DOM changes.
 import type { ScrollDirection } from '../../core/step.js';
+import { ChangeWatcher } from './change-watcher.js';
 import { elementAtPoint, selfAndAncestors } from './elements.js';
 import { panWindow } from './visual-viewport.js';
 
 /** How much of the viewport one scroll moves. The overlap keeps content from being skipped under a fixed bar. */
 const SCROLL_FRACTION = 0.85;
 const FRAME_MS = 16;
+/** A step may give up before it moves the mouse, and then never ends the watch. */
+const MAX_HOVER_WATCH_MS = 1000;
 /** CSS properties whose animation can't change a snapshot. */
 const COSMETIC =
   /color|shadow|outline|background|border|decoration|^(offset|computedOffset|easing|composite|fill|stroke)$/i;
@@ -38,6 +41,23 @@ export function scrollContainer(target: Element | undefined, direction: ScrollDi
 
 export function nextAnimationFrame(): Promise<void> {
   return new Promise((resolve) => requestAnimationFrame(() => resolve()));
+}
+
+/**
+ * Starts to watch for a reaction to the mouse, and returns the function that waits for it. A document that has stayed
+ * as it was for an animation frame needs no further frame to show that nothing in it moves.
+ */
+export function watchHover(): () => Promise<void> {
+  const watcher = new ChangeWatcher(MAX_HOVER_WATCH_MS);
+  const firstFrame = nextAnimationFrame();
+  return async () => {
+    await firstFrame;
+    const isAtRest =
+      !watcher.mayHaveChanged &&
+      watcher.roots.every((root) => root.getAnimations().every(({ playState }) => playState !== 'running'));
+    watcher.stop();
+    if (!isAtRest) await nextAnimationFrame();
+  };
 }
 
 /** Resolves when an element is added to or removed from the document, or after `ms`. */

@@ -118,6 +118,7 @@ export function findByName(
   // Quotes and backslashes may be part of the name rather than target syntax, so try those spellings too.
   const spellings = [wanted, normalizeName(targetText), normalizeName(/"(.+)"$/s.exec(targetText)?.[1] ?? targetText)];
   const scope = list === undefined ? [] : optionContainersOf(elementById(list));
+  const maxLength = targetText.length + CONTEXT_LENGTH;
   const matches: NameMatch[] = [];
   const lines: NameMatch[] = [];
   const counted: NameMatch[] = [];
@@ -129,16 +130,18 @@ export function findByName(
     const hasWords =
       purpose !== 'option' && nodes.some((node) => node.kind === 'words' && !node.labelled && hasContent(node));
     if (!first && !hasWords) return;
-    const text = hasWords ? summarizeNodes(nodes, targetText.length + CONTEXT_LENGTH).text : '';
-    const own = hasWords ? summarizeNodes(nodes.filter(isInline), targetText.length + CONTEXT_LENGTH).text : '';
-    const control = blockAsControl(block, targetText.length + CONTEXT_LENGTH);
+    const control = blockAsControl(block, maxLength);
+    const own = !first ? control.text : hasWords ? summarizeNodes(nodes.filter(isInline), maxLength).text : '';
+    const text = hasWords && !nodes.every(isInline) ? summarizeNodes(nodes, maxLength).text : own;
     const isSuited = Boolean(first) && MATCHES_PURPOSE[purpose](control);
     const isInScope = (): boolean => !scope.length || selfAndAncestors(element).some((each) => scope.includes(each));
     const isOption = (): boolean => (isSuited ? isInScope() : isPlainOption(element));
     if ((role && role !== control.role) || (purpose === 'option' && !isOption())) return;
 
     const isMarked = hasWords && text.length <= targetText.length && containsNode(nodes, isShownOtherwise);
-    const names = [...targetNamesOf(control), own, isMarked ? shownTextOf(nodes) : ''].filter(Boolean);
+    const names = [...targetNamesOf(control), own, isMarked ? shownTextOf(nodes) : ''].filter(
+      (name, index, all) => name && all.indexOf(name) === index,
+    );
     const same = (wanted ? [...names, text] : [control.name]).filter((name) => spellings.includes(normalizeName(name)));
     const isCounted = !same.length && allowsCount && hasNameWithCount(control, names, wanted);
     const ownLines = same.length || role || !first || purpose !== 'any' ? [] : linesWithText(first, wanted);

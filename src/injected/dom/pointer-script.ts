@@ -9,7 +9,7 @@ import { FileDropGuard, looksClickable } from './file-drop.js';
 import { beginTargetUse, createItemHandle, isHandleValid, itemIdentityOf } from './handles.js';
 import { guardDragStart, guardFileInput, guardKeyInput, type InputGuard } from './input-guard.js';
 import type { ItemIdentity } from './item-identity.js';
-import { scrollContainer } from './motion.js';
+import { nextAnimationFrame, scrollContainer, watchHover } from './motion.js';
 import {
   findHoverTarget,
   findPointerPoint,
@@ -30,6 +30,7 @@ export function createPointerScript(): PointerScript {
   let lastClick: { guard: ClickGuard; item?: ItemIdentity } | undefined;
   let fileDrop: FileDropGuard | undefined;
   let inputGuard: InputGuard | undefined;
+  let settleAfterHover = nextAnimationFrame;
   let dropTarget: DropTarget | undefined;
   return {
     findPointerPoint: withTarget((element, use: PointerUse, only?: Point) =>
@@ -38,6 +39,10 @@ export function createPointerScript(): PointerScript {
     mapFramePoint: (frame, point) => inWindow(mapPointThroughFrame(frame as HTMLElement, point)),
     scrollIntoView: withTarget((element, attempt: number) => void scrollIntoView(element, attempt)),
     findHoverTarget: withElement(findHoverTarget, undefined),
+    watchHover() {
+      settleAfterHover = watchHover();
+    },
+    settleAfterHover: () => settleAfterHover(),
     isStableUnderPointer: withElement(isStableUnderPointer, false),
     guardClick(id) {
       const element = elementById(id);

@@ -4,14 +4,17 @@ import { truncate } from '../../util/text.js';
 /** Control characters, marks that reorder or hide text, and the glyphs of icon fonts. */
 const INVISIBLE_CHARACTERS = /[^\P{Cc}\t\n]|[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]|\p{Co}/gu;
 
+/** What most texts lack, and so need no normalizing: anything but ASCII, and white space but single spaces inside. */
+const IRREGULAR = /[^ -~]|^ | $| {2}/;
+
 /** Removes control characters, invisible formatting marks and icon-font glyphs from a page's text. */
 export function stripInvisible(text: string): string {
-  return text.replace(INVISIBLE_CHARACTERS, '');
+  return /[^ -~\n]/.test(text) ? text.replace(INVISIBLE_CHARACTERS, '') : text;
 }
 
 /** Puts a page's text on one trimmed line, without invisible characters. */
 export function normalizeWhitespace(text: string): string {
-  return stripInvisible(text).replace(/\s+/g, ' ').trim();
+  return IRREGULAR.test(text) ? stripInvisible(text).replace(/\s+/g, ' ').trim() : text;
 }
 
 /** Shortens text to `length` characters and quotes it as a JSON string, for a message. */
@@ -37,9 +40,8 @@ export function quoteForSnapshot(text: string, length: number): string {
 
 /** Normalizes a name for comparison: lower case, ASCII quotes and dashes, and no trailing colon or asterisk. */
 export function normalizeName(text: string): string {
-  const plain = normalizeWhitespace(text.normalize('NFKC'))
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”]/g, '"')
-    .replace(/[‐-―]/g, '-');
+  const plain = IRREGULAR.test(text)
+    ? normalizeWhitespace(text.normalize('NFKC')).replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[‐-―]/g, '-')
+    : text;
   return (plain.replace(/ ?[:*]( ?[:*])?$/, '') || plain).toLowerCase();
 }

@@ -14,6 +14,9 @@ export function isBlock(node: SnapshotNode): node is SnapshotBlock {
 /** Whether a node adds anything to a reading. The answer is cached, so ask only once the walk has left the node. */
 export function hasContent(node: SnapshotNode): boolean {
   if (node.kind !== 'block') return node.kind !== 'words' || /\S/.test(node.shown ?? node.text);
+  // Most blocks begin with a text or a control, which is quicker to look at than the cache.
+  const [first] = node.nodes;
+  if (first && first.kind !== 'block' && hasContent(first)) return true;
   let result = contentCache.get(node);
   if (result === undefined) {
     result = node.nodes.some(hasContent);

@@ -41,7 +41,7 @@ export class ControlNodes {
     const { text, lines, images, controls, frames } = summarizeNodes(block.nodes, maxLength);
     // A box that listens for its items, as a sortable list does, must not turn them into one name.
     const isList =
-      !widgetRoleOf(element) && block.nodes.filter((node) => isBlock(node) && node.shape === 'item').length > 1;
+      block.nodes.filter((node) => isBlock(node) && node.shape === 'item').length > 1 && !widgetRoleOf(element);
     const isWhole = !controls && !frames && text.length <= maxLength && !containsNode([block], isRow) && !isList;
     const ownWords = isWhole && !showsValue ? text || images : '';
     // dom-accessibility-api gives no name to a hidden control, so use the text of the label that replaces it.
@@ -67,12 +67,11 @@ export class ControlNodes {
     // A picture is written after its control, so the kind of picture need not be shown as a name.
     if (isWhole && !text && /^(canvas|video|audio)( \1)*$/.test(name)) control.shownName = '';
     if (!(control.shownName ?? name) && (isWhole || showsValue)) control.guess = guessNameOf(element);
-    this.#controls.set(element, control);
-    this.names.set(element, name);
+    this.register(control);
     block.nodes = [control, ...(isWhole ? picturesIn(block.nodes, name) : block.nodes)];
   }
 
-  /** Records a control that was made elsewhere. */
+  /** Records a control, also one that was made elsewhere. */
   register(control: SnapshotControl): void {
     this.#controls.set(control.element, control);
     this.names.set(control.element, control.name);

@@ -1,59 +1,60 @@
-// Keeps the snapshot that an agent was last given for as long as the document stays as it is, so that the next step can
-// find its target without walking the page again.
-import { documentAndShadowRoots } from '../elements.js';
+// Keeps the latest snapshot for as long as the document stays as it is, so that a step can find its target without
+// walking the page again.
+import { ChangeWatcher } from '../change-watcher.js';
+import { FIELD_SELECTOR } from '../dom-text.js';
 import type { DomSnapshot } from './take-snapshot.js';
 
 /** A snapshot holds on to its elements, so it is dropped after this long. */
 const MAX_KEPT_MS = 120_000;
-/** Events after which styles may differ although no node has changed. */
-const INVALIDATING_EVENTS = [
-  'pointerover',
-  'pointerdown',
-  'keydown',
-  'input',
-  'focusin',
-  'scroll',
-  'resize',
-  'toggle',
-  'load',
-  'hashchange',
-  'transitionend',
-  'animationend',
-];
+const POINTER_EVENTS = ['pointerover', 'pointerdown'];
+const TYPING_EVENTS = ['keydown', 'input', 'focusin'];
+const ANY_FIELD = `${FIELD_SELECTOR}, [role=searchbox], [role=spinbutton], [role=listbox]`;
 
-let latest: { snapshot: DomSnapshot; observer: MutationObserver; lifetime: AbortController } | undefined;
+/** A snapshot of a document in which no node has changed since. */
+export interface KeptSnapshot {
+  snapshot: DomSnapshot;
+  /**
+   * A step has used it, or the focus or a value has changed, so styles may differ. It is then known only that no other
+   * field has appeared.
+   */
+  isOnlyForFields: boolean;
+}
+
+let latest: (KeptSnapshot & { watcher: ChangeWatcher; hiddenFields: Element[]; targets: Set<string> }) | undefined;
 
 /** Keeps a snapshot of the whole document that has just been taken. */
 export function keepSnapshot(snapshot: DomSnapshot): void {
-  dropSnapshot();
-  const observer = new MutationObserver(dropSnapshot);
-  const lifetime = new AbortController();
-  const { signal } = lifetime;
-  for (const root of documentAndShadowRoots())
-    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  for (const type of INVALIDATING_EVENTS)
-    (type === 'load' ? document : window).addEventListener(type, dropSnapshot, {
-      capture: true,
-      passive: true,
-      signal,
+  latest?.watcher.stop();
+  const watcher = new ChangeWatcher(MAX_KEPT_MS, POINTER_EVENTS);
+  const hiddenFields = watcher.roots.flatMap((root) => [...root.querySelectorAll(ANY_FIELD)].filter(isHidden));
+  const kept = { snapshot, isOnlyForFields: false, watcher, hiddenFields, targets: new Set<string>() };
+  latest = kept;
+  watcher.onStop(() => {
+    latest = undefined;
+  });
+  for (const type of TYPING_EVENTS)
+    watcher.listen(type, () => {
+      kept.isOnlyForFields = true;
     });
-  const timer = setTimeout(dropSnapshot, MAX_KEPT_MS);
-  signal.addEventListener('abort', () => clearTimeout(timer));
-  latest = { snapshot, observer, lifetime };
+}
+
+/** The kept snapshot, if nothing is known to have changed since. */
+export function keptSnapshot(): KeptSnapshot | undefined {
+  if (!latest || latest.watcher.mayHaveChanged || !latest.hiddenFields.every(isHidden)) return undefined;
+  return { snapshot: latest.snapshot, isOnlyForFields: latest.isOnlyForFields };
 }
 
 /**
- * The kept snapshot, if nothing is known to have changed since. It is given once, since a script can change a style sheet
- * or a field's state without any sign: a search that has to be repeated walks the page anew.
+ * Records that a step searches the kept snapshot. A script can change a style sheet without any sign, so a search that
+ * has to be repeated gets no kept snapshot.
  */
-export function takeKeptSnapshot(): DomSnapshot | undefined {
-  const snapshot = latest?.observer.takeRecords().length ? undefined : latest?.snapshot;
-  dropSnapshot();
-  return snapshot;
+export function takeKeptSnapshot(target: string): KeptSnapshot | undefined {
+  const kept = latest?.targets.has(target) ? undefined : keptSnapshot();
+  if (latest) latest.isOnlyForFields = true;
+  latest?.targets.add(target);
+  return kept;
 }
 
-function dropSnapshot(): void {
-  latest?.observer.disconnect();
-  latest?.lifetime.abort();
-  latest = undefined;
+function isHidden(element: Element): boolean {
+  return !Element.prototype.checkVisibility.call(element, { opacityProperty: true, visibilityProperty: true });
 }

@@ -80,28 +80,40 @@ export interface ContentSummary {
 /** Summarizes the content of some nodes. It stops after `maxLength` characters, so that a large subtree is cheap. */
 export function summarizeNodes(nodes: readonly SnapshotNode[], maxLength: number, withNames = false): ContentSummary {
   const summary: ContentSummary = { text: '', lines: '', images: '', controls: 0, frames: 0 };
-  let length = 0;
-  const add = (some: readonly SnapshotNode[]): void => {
-    for (const node of some) {
-      if (length > maxLength) return;
-      if (node.kind === 'frame') summary.frames++;
-      else if (node.kind === 'image') summary.images += ` ${node.text}`;
-      else if (node.kind === 'block') {
-        const gap = node.shape === 'spaced' ? ' ' : isInline(node) ? '' : '\n';
-        summary.text += gap;
-        add(node.nodes);
-        summary.text += gap;
-      } else if (node.kind !== 'note') {
-        if (node.kind === 'control') summary.controls++;
-        const text = node.kind === 'words' ? node.text : withNames && !node.isUnseen ? visibleTextOf(node) : '';
-        summary.text += node.kind === 'words' && !node.keepsLines ? text.replaceAll('\n', ' ') : text;
-        length += text.replace(/\s+/g, '').length;
-      }
+  addToSummary(summary, nodes, maxLength, withNames);
+  const { text, images } = summary;
+  summary.text = normalizeWhitespace(text);
+  summary.lines =
+    text === summary.text ? text : text.replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : ' ')).trim();
+  summary.images = normalizeWhitespace(images);
+  return summary;
+}
+
+/** `room` is how many more characters are wanted, without white space. Returns what is left of it. */
+function addToSummary(
+  summary: ContentSummary,
+  nodes: readonly SnapshotNode[],
+  room: number,
+  withNames: boolean,
+): number {
+  let left = room;
+  for (const node of nodes) {
+    if (left < 0) break;
+    if (node.kind === 'frame') summary.frames++;
+    else if (node.kind === 'image') summary.images += ` ${node.text}`;
+    else if (node.kind === 'block') {
+      const gap = node.shape === 'spaced' ? ' ' : isInline(node) ? '' : '\n';
+      summary.text += gap;
+      left = addToSummary(summary, node.nodes, left, withNames);
+      summary.text += gap;
+    } else if (node.kind !== 'note') {
+      if (node.kind === 'control') summary.controls++;
+      const text = node.kind === 'words' ? node.text : withNames && !node.isUnseen ? visibleTextOf(node) : '';
+      summary.text += node.kind === 'words' && !node.keepsLines ? text.replaceAll('\n', ' ') : text;
+      left -= text.replace(/\s+/g, '').length;
     }
-  };
-  add(nodes);
-  const lines = summary.text.replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : ' ')).trim();
-  return { ...summary, lines, text: normalizeWhitespace(summary.text), images: normalizeWhitespace(summary.images) };
+  }
+  return left;
 }
 
 /** Whether a snapshot node continues the current line of text. */

@@ -44,7 +44,11 @@ export function statusColorOf(className: string, style: CSSStyleDeclaration): st
 export function scriptMarkOf(tag: string, style: CSSStyleDeclaration, display: string): ScriptMark | undefined {
   if (tag !== 'sup' && tag !== 'sub' && !display.startsWith('inline')) return undefined;
   const position =
-    tag === 'sup' ? 'super' : tag === 'sub' ? tag : `${style.verticalAlign} ${style.fontVariantPosition}`;
+    tag === 'sup'
+      ? 'super'
+      : tag === 'sub'
+        ? tag
+        : style.getPropertyValue('vertical-align') + style.getPropertyValue('font-variant-position');
   return position.includes('super') ? 'superscript' : position.includes('sub') ? 'subscript' : undefined;
 }
 
@@ -52,7 +56,8 @@ export function scriptMarkOf(tag: string, style: CSSStyleDeclaration, display: s
 export function drawnCharactersOf(style: CSSStyleDeclaration, display: string): ((text: string) => string) | undefined {
   if (/disc|circle|square/.test(style.getPropertyValue('-webkit-text-security')))
     return (text) => text.replace(/\S/gu, '•');
-  if (display !== 'inline' || !style.unicodeBidi.includes('override') || style.direction !== 'rtl') return undefined;
+  if (display !== 'inline' || !style.getPropertyValue('unicode-bidi').includes('override') || style.direction !== 'rtl')
+    return undefined;
   // Scripts that are written from right to left are read in the order in which they are stored.
   return (text) => (/[\u0590-\u08ff]/.test(text) ? text : [...text].reverse().join(''));
 }

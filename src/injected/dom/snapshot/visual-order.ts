@@ -27,7 +27,7 @@ export function orderVisually(
 ): void {
   // A float's computed display is never inline or that of a table's part.
   if (content.length && !/^(inline|table-|contents)/.test(display)) {
-    const { cssFloat } = style;
+    const cssFloat = style.getPropertyValue('float');
     if (cssFloat !== 'none') floats.set(block, cssFloat);
   }
   if (content.length < 2 || display === 'table-row') return;
