@@ -1,6 +1,7 @@
 import type { ConsoleEntry } from '../../core/automation.js';
 import { jsonByteSize } from '../../util/text.js';
 import type { TabContext } from '../context.js';
+import { takeFailedRequests } from '../network/failed-requests.js';
 
 /** How many bytes of console errors an action's answer shows. */
 const MAX_ERRORS_SIZE = 2500;
@@ -43,10 +44,13 @@ export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: num
   ].join('\n');
 }
 
-/** The console errors that this client has not seen, as a section of an answer. It is empty where there are none. */
-export async function takeNewConsoleErrors({ automation, memory }: TabContext): Promise<string> {
+/** The failed requests and console errors that this client has not seen, as sections of an answer. Empty where there are none. */
+export async function takeNewConsoleErrors(context: TabContext): Promise<string> {
+  const { automation, memory } = context;
   const since = memory.consolePosition ?? 0;
   const errors = (await automation.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];
   memory.consolePosition = errors.at(-1)?.time ?? since;
-  return errors.length ? `New errors in the console:\n${formatConsoleEntries(errors, MAX_ERRORS_SIZE)}` : '';
+  const { section, otherErrors } = await takeFailedRequests(context, errors);
+  const others = formatConsoleEntries(otherErrors, MAX_ERRORS_SIZE);
+  return [section, others && `New errors in the console:\n${others}`].filter(Boolean).join('\n\n');
 }
