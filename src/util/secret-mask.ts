@@ -22,12 +22,24 @@ interface EncodedSecret {
   before?: RegExp;
 }
 
+interface SearchBudget {
+  steps: number;
+}
+
 /** From this length on, a secret is masked in the middle of a word too. */
 const DISTINCT_LENGTH = 6;
 /** The shortest secret that is masked as a word, and the shortest prefix of one that is masked before an ellipsis. */
 const WORD_LENGTH = 3;
 /** A longer secret is masked only in its own call, so that the remembered ones take little memory. */
 const MAX_REMEMBERED_LENGTH = 4096;
+/**
+ * The work that masking one text may take, in compared characters. A page that chooses both a secret and a text can make
+ * the search quadratic. Past this, the whole text is masked.
+ */
+const MAX_SEARCH_STEPS = 50_000_000;
+/** What a place at which a secret may begin counts as, and how many characters a native search passes in one step. */
+const STEPS_PER_CANDIDATE = 50;
+const CHARACTERS_PER_STEP = 32;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 const HTML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#039;' };
 
@@ -63,8 +75,11 @@ export class SecretMask {
 
   maskText(text: string): string {
     if (this.#hasTooMany) return text && MASK_TEXT;
+    const budget = { steps: MAX_SEARCH_STEPS };
+    const matches = this.#matchesIn(text, budget);
+    if (budget.steps < 0) return MASK_TEXT;
     let [masked, end] = ['', 0];
-    for (const [from, to] of this.#matchesIn(text).sort(([a], [b]) => a - b)) {
+    for (const [from, to] of matches.sort(([a], [b]) => a - b)) {
       if (from >= end) masked += text.slice(end, from) + MASK_TEXT;
       end = Math.max(end, to);
     }
@@ -82,10 +97,10 @@ export class SecretMask {
     return masked === `${value}` ? value : masked;
   }
 
-  #matchesIn(text: string): [number, number][] {
-    const matches = this.#inherited ? this.#inherited.#matchesIn(text) : [];
+  #matchesIn(text: string, budget: SearchBudget): [number, number][] {
+    const matches = this.#inherited ? this.#inherited.#matchesIn(text, budget) : [];
     for (const spellings of this.#secrets.values())
-      for (const spelling of spellings) for (const match of findMatches(spelling, text)) matches.push(match);
+      for (const spelling of spellings) for (const match of findMatches(spelling, text, budget)) matches.push(match);
     return matches;
   }
 }
@@ -113,11 +128,19 @@ function encodingsOf(given: string): string[] {
 /**
  * Yields the ranges at which the secret occurs. A prefix of it counts too, where a message is cut off by an ellipsis.
  */
-function* findMatches({ text: secret, before }: EncodedSecret, text: string): Generator<[number, number]> {
+function* findMatches(
+  { text: secret, before }: EncodedSecret,
+  text: string,
+  budget: SearchBudget,
+): Generator<[number, number]> {
+  budget.steps -= text.length / CHARACTERS_PER_STEP;
+  if (budget.steps < 0) return;
   const start = secret.slice(0, WORD_LENGTH);
   for (let from = text.indexOf(start); from >= 0; from = text.indexOf(start, from + 1)) {
     let to = from + start.length;
     while (to - from < secret.length && text[to] === secret[to - from]) to++;
+    budget.steps -= STEPS_PER_CANDIDATE + to - from;
+    if (budget.steps < 0) return;
     const isWhole = to - from === secret.length || text[to] === '…';
     const standsAlone = !before || (before.test(text[from - 1] ?? '') && !WORD_CHARACTER.test(text[to] ?? ''));
     const isJsonKey = /[{,]"$/.test(text.slice(Math.max(0, from - 2), from)) && text.startsWith('":', to);

@@ -282,7 +282,7 @@ describe('under a rule on sites', () => {
     expect(await network({ request: 'r6' }, limited)).toContain('Response body: not shown');
     const list = await network({}, limited);
     expect(list).toContain('Older requests that are no longer kept: 2.');
-    expect(list).toContain('1 earlier ones are left out. Give offset 3');
+    expect(list).toContain('Earlier ones that are left out: 1. Give offset 3');
     expect((await network({ offset: 3 }, limited)).match(/^r\d+/gm)).toEqual(['r3']);
     expect(await network({ request: 'r1' }, limited)).toContain('r1 is no longer kept');
   });

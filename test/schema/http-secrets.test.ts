@@ -48,3 +48,8 @@ test('a password is masked in every format, wherever in a long body it is', () =
     { seed: Number(process.env.SEED ?? 1), numRuns: 200 },
   );
 });
+
+test('a body that would take too long to search is masked whole', () => {
+  const run = 'a'.repeat(100_000);
+  expect(maskBody(JSON.stringify({ token: `${run}b`, other: run }))).toBe('(not logged)');
+});

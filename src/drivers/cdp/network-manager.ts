@@ -104,11 +104,12 @@ export class NetworkManager {
     session.on('Network.requestWillBeSent', (event) => {
       const { requestId, type = 'Other', frameId = '', loaderId, redirectResponse } = event;
       const { method, url, isSameSite } = event.request;
-      const [kind, isRedirect] = [KINDS[type] ?? 'other', Boolean(redirectResponse)] as const;
+      // A worker's script has no loader. Its end is reported only to the worker, so nobody may wait for it.
+      const kind = (loaderId && KINDS[type]) || 'other';
+      const isRedirect = Boolean(redirectResponse);
       const pattern = kind === 'data' ? patternOf(method, url) : undefined;
       const isObserved = [...this.#subscriptions].some(({ only }) => only === session);
       const history = isObserved && pattern ? this.#historyOf(frameId, pattern) : undefined;
-      // A worker's script has no loader, and its end is reported only to the worker.
       if (loaderId) this.#track(requestId, { session, frameId, loaderId }, type, url, isObserved ? undefined : pattern);
       const request = { requestId, frameId, kind, method, url, isSameSite, isRedirect, history };
       notify((listeners) => listeners.onRequest?.(request));

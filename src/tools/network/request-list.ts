@@ -39,7 +39,7 @@ export async function formatRequestList(list: RequestList, options: ListOptions)
     query && `Matches of ${JSON.stringify(truncate(query, 100))}: ${matching.length || 'none'}.`,
     !query && staticFiles && `Static files that loaded well, which only a query lists: ${staticFiles}.`,
     earlier > 0 &&
-      `${earlier} earlier ones are left out. Give offset ${offset + lines.length}, or narrow it with query.`,
+      `Earlier ones that are left out: ${earlier}. Give offset ${offset + lines.length}, or narrow it with query.`,
     offset && !lines.length && matching.length && `There are only ${matching.length}. Give an offset below that.`,
     ...describeGaps(list),
   ];
