@@ -258,7 +258,15 @@ function patternOf(method: string, url: string): string | undefined {
     : `${method} ${url.replace(/\?.*/s, '').replace(/(?<=\/)\d+(?=\/|$)/g, '')}`;
 }
 
+const enabledSessions = new WeakSet<CdpSession>();
+
 /** Events come without the bodies of requests, which are read where they are needed. */
 export function enableNetwork(session: CdpSession, buffers: BodyBuffers): Promise<unknown> {
+  enabledSessions.add(session);
   return session.sendMayFail('Network.enable', { ...buffers, maxPostDataSize: 1 });
+}
+
+/** Turns the domain on with no room for bodies, unless it is on already, perhaps with more. */
+export async function ensureNetworkEnabled(session: CdpSession): Promise<void> {
+  if (!enabledSessions.has(session)) await enableNetwork(session, { maxTotalBufferSize: 1, maxResourceBufferSize: 1 });
 }

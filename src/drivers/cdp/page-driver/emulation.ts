@@ -6,6 +6,7 @@ import { MAX_FRAME_BUSY_MS } from '../../../core/page.js';
 import { allIgnoringErrors } from '../../../util/ignore.js';
 import { withTimeout } from '../../../util/timeout.js';
 import { CdpError } from '../connection.js';
+import { ensureNetworkEnabled } from '../network-manager.js';
 import type { CdpTabHandle } from '../tab-handle.js';
 import type { TabSession, TabSessions } from '../tab-sessions.js';
 import { LocationPermission } from './location-permission.js';
@@ -170,11 +171,13 @@ function sendChanges(
   from: EmulationSettings,
   to: EmulationSettings,
 ): Promise<unknown>[] {
-  return OVERRIDES.filter(
+  const sent = OVERRIDES.filter(
     ({ kinds, command }) => kinds.includes(kind) && !isDeepStrictEqual(command(from), command(to)),
   )
     .map(({ command }) => command(to))
     .map(([method, params]) => session.send(method, params));
+  // The conditions apply only to the requests that a session observes.
+  return to.network ? [...sent, ensureNetworkEnabled(session)] : sent;
 }
 
 /** A browser that is set to de-CH also accepts de. */
