@@ -77,7 +77,13 @@ function patternOfHeader(name: string, value: string): RegExp | undefined {
   return name !== 'sec-websocket-key' && isCredential(name, value) ? /^()(.*)$/gm : undefined;
 }
 
-function secretsInAddress(text: string): string[] {
+/** The extension masks what it passes on. The first word of its mask would be taken for the value of a form's field. */
+function withoutMasks(text: string): string {
+  return text.replaceAll(MASK_TEXT, '');
+}
+
+function secretsInAddress(given: string): string[] {
+  const text = withoutMasks(given);
   return [...secretsInText(text, isCredential), ...tokensIn(text)];
 }
 
@@ -86,7 +92,8 @@ function tokensIn(text: string): string[] {
 }
 
 /** The patterns also work on JSON that is cut off or wrapped. Parsing finds what is nested under a secret's name. */
-function secretsInBody(text: string): string[] {
+function secretsInBody(given: string): string[] {
+  const text = withoutMasks(given);
   const json: unknown = /^\s*[[{]/.test(text) ? attempt(() => JSON.parse(text)) : undefined;
   const isForm = !json && /^[\w.%[\]-]+=\S*$/.test(text);
   const fields = [MULTIPART_FIELD, XML_ELEMENT, GRAPHQL_ARGUMENT].flatMap((pattern) =>
