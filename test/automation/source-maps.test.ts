@@ -26,10 +26,16 @@ async function visitWithMap(mapUrl, { headers, html = '' } = {}) {
 }
 
 test("an error has its original place in a step's answer, in the console and in a script's answer", async () => {
-  await visitWithMap(agent.site.page(json(map), ''));
+  const cookies = [];
+  const serveMap = ({ headers }, response) => {
+    cookies.push(headers.cookie);
+    response.end(map);
+  };
+  await visitWithMap(agent.site.page(serveMap, ''), { headers: { 'set-cookie': 'user=ana' } });
   expect(await agent.act(click('Pay'))).toContain(PLACE);
   expect(await agent.text('webmcp_read_console')).toContain(PLACE);
   expect(await agent.text('webmcp_evaluate', { script: 'total()' })).toContain(PLACE);
+  expect(cookies).toEqual([undefined]);
 });
 
 test("an inline map is the running script's, and needs no request", async () => {

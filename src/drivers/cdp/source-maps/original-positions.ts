@@ -20,20 +20,33 @@ import { functionWithBundle, WORLD_NAME } from '../page-driver/isolated-world.js
 import { noteSourceMapRequest } from './requested-maps.js';
 
 const MAX_SOURCE_NAME_LENGTH = 300;
-const MAX_REMEMBERED_SCRIPTS = 200;
+const MAX_REMEMBERED = 500;
 /** A download ends before the wait for it does, so that a server which never answers is not asked again. */
 const DOWNLOAD_SHARE = 0.8;
 
-/** For each document, the addresses of scripts that have no usable source map. */
-const unmapped = new WeakMap<CdpFrame, Set<string>>();
+/** What is known of one document, so that an error which comes at every step is looked up once. */
+interface KnownPositions {
+  /** The addresses of scripts that have no usable source map. */
+  unmapped: Set<string>;
+  originals: Map<string, string>;
+}
+
+const documents = new WeakMap<CdpFrame, KnownPositions>();
+
+function knownOf(frame: CdpFrame): KnownPositions {
+  const known = documents.get(frame) ?? { unmapped: new Set(), originals: new Map() };
+  documents.set(frame, known);
+  return known;
+}
 
 /** The texts, with each position replaced that a source map of this document explains in time. It never fails. */
 export async function withOriginalPositions(frame: CdpFrame, texts: readonly string[]): Promise<string[]> {
-  const originals = new Map<string, string>();
+  const originals = new Map(knownOf(frame).originals);
   const byScript = new Map<string, SourcePosition[]>();
   // The first and the latest errors are the ones that an answer has room for.
   for (const position of [...texts.slice(0, 1), ...texts.slice(1).reverse()].flatMap(findPositions)) {
     const { url } = position;
+    if (originals.has(formatPosition(position))) continue;
     if (!byScript.has(url) && byScript.size < MAX_SOURCE_MAPS && mayHaveMap(frame, url)) byScript.set(url, []);
     byScript.get(url)?.push(position);
   }
@@ -44,7 +57,7 @@ export async function withOriginalPositions(frame: CdpFrame, texts: readonly str
 /** A development server often has another port than the page. Other sites' scripts are not the developer's to mend. */
 function mayHaveMap(frame: CdpFrame, scriptUrl: string): boolean {
   const [own, origin] = [webOriginOf(frame.facts.origin), webOriginOf(scriptUrl)];
-  if (!own || unmapped.get(frame)?.has(scriptUrl)) return false;
+  if (!own || knownOf(frame).unmapped.has(scriptUrl)) return false;
   return !origin || origin === own || (isLoopbackOrigin(own) && isLoopbackOrigin(origin));
 }
 
@@ -54,19 +67,19 @@ async function traceAll(
   originals: Map<string, string>,
 ): Promise<void> {
   const mapUrls = await findMapUrls(frame, byScript);
-  const { origin } = frame.facts;
+  const known = knownOf(frame);
   const tracing = [...byScript].map(async ([scriptUrl, positions]) => {
     const [mapUrl, ...others] = mapUrls.get(scriptUrl) ?? [];
     // Hot reloading has left several scripts with this address, and a stack trace does not say which it means.
     if (others.length) return;
     const traced = mapUrl && (await trace(frame, scriptUrl, mapUrl, positions));
-    if (!traced) return rememberUnmapped(frame, scriptUrl);
+    if (!traced) return evictOldest(known.unmapped.add(scriptUrl), MAX_REMEMBERED);
     for (const [index, position] of positions.entries()) {
-      const original = traced[index];
-      if (!original) continue;
-      const path = original.url.startsWith(`${origin}/`) ? original.url.slice(origin.length + 1) : original.url;
-      const url = escapeControlCharacters(truncate(path, MAX_SOURCE_NAME_LENGTH)).replaceAll('\n', ' ');
-      originals.set(formatPosition(position), formatPosition({ ...original, url }));
+      const [key, original] = [formatPosition(position), traced[index]];
+      const text = original ? formatOriginal(original, frame.facts.origin) : key;
+      originals.set(key, text);
+      // A script from `eval` keeps its address over a hot reload.
+      if (webOriginOf(scriptUrl)) evictOldest(known.originals.set(key, text), MAX_REMEMBERED);
     }
   });
   await Promise.all(tracing.map((each) => each.catch(ignore())));
@@ -113,8 +126,9 @@ async function trace(
   return exceptionDetails ? undefined : result.value;
 }
 
-function rememberUnmapped(frame: CdpFrame, scriptUrl: string): void {
-  const urls = unmapped.get(frame) ?? new Set();
-  unmapped.set(frame, urls);
-  evictOldest(urls.add(scriptUrl), MAX_REMEMBERED_SCRIPTS);
+/** A file of the page's origin goes by its path, which tends to be the one in the project. */
+function formatOriginal(original: SourcePosition, origin: string): string {
+  const path = original.url.startsWith(`${origin}/`) ? original.url.slice(origin.length + 1) : original.url;
+  const url = escapeControlCharacters(truncate(path, MAX_SOURCE_NAME_LENGTH)).replaceAll('\n', ' ');
+  return formatPosition({ ...original, url });
 }
