@@ -23,7 +23,9 @@ function onError(event: Event): void {
   if (target instanceof HTMLScriptElement)
     recordError(`The script ${target.src.slice(0, MAX_ERROR_LENGTH)} did not load.`);
   if (!(event instanceof ErrorEvent) || !event.isTrusted) return;
-  const place = lineno ? `${filename.slice(0, 200)}:${lineno}` : 'in a script of another origin';
+  // A development server sends other lines than the file has, under the file's own name.
+  const caveat = filename === location.href ? '' : ', as the server sent it';
+  const place = lineno ? `${filename.slice(0, 200)}:${lineno}${caveat}` : 'in a script of another origin';
   recordError(`A script of the page failed: ${message.slice(0, MAX_ERROR_LENGTH)} (${place})`);
 }
 
