@@ -41,7 +41,12 @@ export class TextColorCheck {
     const behind = this.#backgroundOf(styled);
     if (behind[3] < 1 || styled.element instanceof SVGElement) return false;
     const text = blend(parseColor(color), behind);
-    return [0, 1, 2].every((at) => Math.abs((text[at] ?? 0) - (behind[at] ?? 0)) <= SAME_COLOR_DISTANCE);
+    const distance = Math.max(
+      Math.abs(text[0] - behind[0]),
+      Math.abs(text[1] - behind[1]),
+      Math.abs(text[2] - behind[2]),
+    );
+    return distance <= SAME_COLOR_DISTANCE;
   }
 
   #backgroundOf(styled: StyledElement | undefined): Color {
@@ -217,6 +222,7 @@ function blend(front: Color, back: Color): Color {
 }
 
 function parseColor(css: string): Color {
+  if (css === 'rgba(0, 0, 0, 0)') return TRANSPARENT;
   let color = colors.get(css);
   if (!color) {
     if (colors.size > MAX_CACHED_COLORS) colors.clear();

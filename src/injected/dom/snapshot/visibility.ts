@@ -59,7 +59,7 @@ export function isTextPainted(style: CSSStyleDeclaration, color = style.webkitTe
 
 /** Whether an offset or an indent is one with which pages move text off the screen. */
 export function isFarOff(length: string): boolean {
-  return Number.parseFloat(length) < -900;
+  return length.startsWith('-') && Number.parseFloat(length) < -900;
 }
 
 /** Whether a pseudo-element is visible. It has no box to measure, so its style decides. */
