@@ -112,7 +112,7 @@ export async function withAutomation(
     ...createMocksAutomation(context),
     ...(effects && { stepErrors: (isLast) => effects.errors(isLast) }),
     ...(input && { identify: (target, options) => identifyTarget(context, target, options?.onlyInRow) }),
-    ...(consoles && { console: (isWanted) => readConsole(context, consoles, isWanted) }),
+    ...(consoles && { console: (...given) => readConsole(context, consoles, ...given) }),
     navigate: driver.navigateByHost ?? (navigation && ((to) => navigateGuarded(navigation, to))),
   };
 

@@ -20,6 +20,7 @@ export async function readConsole(
   context: AutomationContext,
   listConsoles: () => readonly ConsoleSource[],
   isWanted: ConsoleFilter['isWanted'],
+  { skipsSourceMaps = false } = {},
 ): Promise<ConsoleEntry[]> {
   await context.driver.waitUntilReady?.();
   const mainFrame = context.mainFrame();
@@ -33,7 +34,7 @@ export async function readConsole(
   const all = (await Promise.all(entries))
     .flatMap((some) => some ?? [BUSY_FRAME].filter(isWanted))
     .sort((a, b) => a.time - b.time);
-  return withSourceMaps(context, all);
+  return skipsSourceMaps ? all : withSourceMaps(context, all);
 }
 
 /** Gives the places in errors as places in the original source. An error that names no frame is taken for the main one's. */

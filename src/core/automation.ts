@@ -103,7 +103,7 @@ export interface SnapshotOptions {
 export interface Automation
   extends ScreenshotAutomation,
     RequestLogAutomation,
-    EvaluationAutomation,
+    EvaluationAutomation<StepReport>,
     EmulationAutomation,
     MocksAutomation {
   /** The page as a person sees it, in Markdown with the marks of core/snapshot.ts. */
@@ -116,8 +116,11 @@ export interface Automation
   identify?(target: string, options?: { onlyInRow?: boolean }): Promise<ElementIdentity | undefined>;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate?(to: NavigationDestination): Promise<void>;
-  /** Messages, uncaught errors and failed requests, oldest first. */
-  console?(isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean): Promise<ConsoleEntry[]>;
+  /** Messages, uncaught errors and failed requests, oldest first. `skipsSourceMaps` is for entries that are not to be shown. */
+  console?(
+    isWanted: (entry: Omit<ConsoleEntry, 'text'>) => boolean,
+    options?: { skipsSourceMaps?: boolean },
+  ): Promise<ConsoleEntry[]>;
   /** The browser's half of a custom tool's helpers, until the call ends. tools/ adds it where the driver has raw CDP. */
   controls?(): Promise<CustomToolContext>;
 }

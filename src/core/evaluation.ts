@@ -1,5 +1,4 @@
 // The types of running an agent's script in a page, from the driver up to the tool.
-import type { StepReport } from './automation.js';
 import type { DriverFrame } from './driver-frame.js';
 
 /** The length of a script, in characters. */
@@ -49,11 +48,11 @@ export type ScriptEnd =
   /** Its document went away, or the browser gave up for `reason`. */
   | { kind: 'interrupted'; reason?: string };
 
-/** The part of `Automation` that runs scripts. */
-export interface EvaluationAutomation {
+/** The part of `Automation` that runs scripts. `Report` is what the engine has to say about a step. */
+export interface EvaluationAutomation<Report> {
   /**
    * Runs a script, and waits for the work that it starts as for a step's. `frame` is a part of a frame's
    * address, or the reference of its element or of one in it. Throws a `PagewireError` where the script has not run.
    */
-  evaluate?(script: string, frame?: string): Promise<{ end: ScriptEnd; report: StepReport }>;
+  evaluate?(script: string, frame?: string): Promise<{ end: ScriptEnd; report: Report }>;
 }
