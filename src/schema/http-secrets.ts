@@ -36,8 +36,8 @@ function isCredential(name: string, value: string): boolean {
   return isCredentialName(name) || (AMBIGUOUS_NAME.test(name) && value.length >= MIN_RANDOM_LENGTH);
 }
 
-/** A mask for the credentials of one request, wherever in it or in its response they occur. */
-export function createHttpMask({ url, headers, texts, reason = '' }: HttpParts): SecretMask {
+/** A mask for the credentials of one request, wherever in it or in its response they occur, and for those that are `known`. */
+export function createHttpMask({ url, headers, texts, reason = '' }: HttpParts, known?: SecretMask): SecretMask {
   const entries = headers.flatMap((each) => Object.entries(each ?? {}));
   const named = [
     ...[url, ...entries.map(([name, value]) => (/cookie$/i.test(name) ? '' : value))].flatMap(secretsInAddress),
@@ -46,7 +46,7 @@ export function createHttpMask({ url, headers, texts, reason = '' }: HttpParts):
   ];
   // `maskHeader` removes all of these in their place. A short one, such as that of `theme=dark`, is a common word too.
   const inHeaders = entries.flatMap(([name, value]) => splitHeader(name, value).secrets);
-  return new SecretMask()
+  return new SecretMask(known)
     .add(named.filter((secret) => !NO_VALUE.test(secret)))
     .add(inHeaders.filter((secret) => secret.length >= MIN_RANDOM_LENGTH / 2));
 }

@@ -5,7 +5,7 @@ import { WebSocketServer } from 'ws';
 import { native, script, tool } from '../support/pages.js';
 import { connectMcp } from '../support/pagewire.js';
 import { freePort } from '../support/site.js';
-import { click, sharedAgent, wait, withPageAccess } from './steps.js';
+import { click, fill, sharedAgent, wait, withPageAccess } from './steps.js';
 
 const agent = sharedAgent([], { reusesTab: true });
 
@@ -188,7 +188,7 @@ describe('webmcp_read_network', () => {
     });
     const upload = `const body = new FormData(); body.set('tea', 'Sencha'); body.set('pin', '4711'); await (await fetch('/binary', { method: 'POST', body })).arrayBuffer();`;
     await agent.visit(`${button('Get', `await (await fetch('/long')).text(); ${upload}`)}
-      <form method="post" action="/posted"><input name="tea" value="Assam"><input type="password" name="password" value="hunter2"><button>Send</button></form>`);
+      <form method="post" action="/posted"><input name="tea" value="Assam"><input type="password" name="password" value="hunter2"><input type="password" name="p" aria-label="Code"><button>Send</button></form>`);
     await run('Get');
     expect(await whole('/binary')).toMatch(
       /Sencha[\s\S]*name="pin"\s+\(not logged\)[\s\S]*Response body: binary, 3 B\./,
@@ -201,8 +201,8 @@ describe('webmcp_read_network', () => {
       offset = /^A part .* Go on with offset (\d+)/.exec(part)?.[1];
     }
     expect(text.endsWith(`Response body:\n${long}`)).toBe(true);
-    await agent.act(click('Send'));
-    expect(await whole('/posted')).toContain('Request body:\ntea=Assam&password=(not logged)');
+    await agent.act(fill('Code', 'gr33n & tea'), click('Send'));
+    expect(await whole('/posted')).toContain('Request body:\ntea=Assam&password=(not logged)&p=(not logged)\n');
     expect(await whole('/long')).toContain('Response body: not available.');
   });
 

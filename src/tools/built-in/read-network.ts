@@ -35,7 +35,12 @@ export const readNetworkTool = defineTool({
     const id = parseRequestId(request);
     if (id !== undefined) return { status: 'completed', output: await readRequest(context, list, id, offset) };
     const readBodies = requireAutomation(context, 'requestBodies');
-    const text = await formatRequestList(list, { pageUrl: context.page.url, query: query.trim(), offset, readBodies });
+    const text = await formatRequestList(context.hub, list, {
+      pageUrl: context.page.url,
+      query: query.trim(),
+      offset,
+      readBodies,
+    });
     return { status: 'completed', output: `The requests of ${pageHeading(context)}\n${text}` };
   },
 });
@@ -50,14 +55,14 @@ function parseRequestId(typed = ''): number | undefined {
 }
 
 async function readRequest(context: TabContext, list: RequestList, id: number, offset: number): Promise<string> {
-  const { page, session } = context;
+  const { hub, page, session } = context;
   const request = list.requests.find((each) => each.id === id);
   if (!request) {
     const isPast = id > 0 && list.requests.some((each) => (each.id ?? 0) > id);
     const cause = isPast ? `Request r${id} is no longer kept` : `Page ${page.id} has no request r${id}`;
     throw new PagewireError('invalid_input', `${cause}. Leave out request to list those that there are.`);
   }
-  const text = formatRequestDetails(request, await requireAutomation(context, 'requestBodies')(request), page.url);
+  const text = formatRequestDetails(hub, request, await requireAutomation(context, 'requestBodies')(request), page.url);
   if (offset >= text.length)
     throw new PagewireError('invalid_input', `The text is ${text.length} characters long. Give an offset below that.`);
   const { part, next } = session.preferences.isWhole

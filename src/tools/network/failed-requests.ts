@@ -36,7 +36,7 @@ export async function takeFailedRequests(
     (request.failedAt ?? 0) >= callBeganAt ||
     (!reported.has(request) && request.consoleTimes.some((time) => errorTimes.has(time)));
   const covered = requests.filter((request) => !isExplainedInConsole(request));
-  const lines = await describeFailures(page, covered.filter(isNew), requestBodies);
+  const lines = await describeFailures(hub, page, covered.filter(isNew), requestBodies);
   const coveredTimes = new Set(covered.flatMap(({ consoleTimes }) => consoleTimes));
   return {
     section: lines && `Failed requests:\n${lines}`,
@@ -51,6 +51,7 @@ function isExplainedInConsole({ type, error }: LoggedRequest): boolean {
 
 /** A line for each, with repeats counted. Where they are too many, data and documents come before static files. */
 export async function describeFailures(
+  hub: Hub,
   page: Page,
   requests: readonly LoggedRequest[],
   readBodies: (request: LoggedRequest) => Promise<RequestBodies>,
@@ -70,7 +71,7 @@ export async function describeFailures(
     .filter((each) => shown.has(each))
     .map(async ({ latest, count }) => {
       const bodies = hasReason(latest) ? await readBodies(latest) : undefined;
-      const mask = maskFor(latest, bodies);
+      const mask = maskFor(hub, latest, bodies);
       const summary = `${latest.id ? `r${latest.id} ` : ''}${summarizeRequest(latest, mask, page.url)}`;
       const times = count > 1 ? ` (the last of ${count})` : '';
       return `${summary}${times}${bodies ? describeReason(latest, bodies, mask) : ''}`;

@@ -1,5 +1,6 @@
 // Words one request whole, with its credentials masked.
 import type { HttpHeaders, LoggedRequest, Payload, RequestBodies } from '../../core/request-log.js';
+import type { Hub } from '../../hub/hub.js';
 import { maskHeader } from '../../schema/http-secrets.js';
 import { REDIRECT_STATUSES } from '../../util/redirects.js';
 import type { SecretMask } from '../../util/secret-mask.js';
@@ -14,9 +15,9 @@ const LACKS: Record<NonNullable<RequestBodies['lack']>, string> = {
 const NOT_KEPT = 'not available. The browser keeps none that is too large, or whose page has gone.';
 
 /** The request's line, and then its headers, bodies and messages. */
-export function formatRequestDetails(request: LoggedRequest, bodies: RequestBodies, pageUrl: string): string {
+export function formatRequestDetails(hub: Hub, request: LoggedRequest, bodies: RequestBodies, pageUrl: string): string {
   const { id, requestHeaders, responseHeaders, hasRequestBody } = request;
-  const mask = maskFor(request, bodies);
+  const mask = maskFor(hub, request, bodies);
   const sections = [
     `r${id} ${summarizeRequest(request, mask, pageUrl)} [${describeTransfer(request)}]\n${addressOf(request, mask)}`,
     formatHeaders('Request headers', requestHeaders, mask),

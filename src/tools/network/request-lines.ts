@@ -1,5 +1,6 @@
 // Words a request in one line, with its credentials masked.
 import type { LoggedRequest, Payload, RequestBodies } from '../../core/request-log.js';
+import type { Hub } from '../../hub/hub.js';
 import { createHttpMask } from '../../schema/http-secrets.js';
 import { attempt } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
@@ -7,6 +8,7 @@ import type { SecretMask } from '../../util/secret-mask.js';
 import { truncate } from '../../util/text.js';
 import { withoutCredentials } from '../../util/url-credentials.js';
 import { describeRequestError } from './request-errors.js';
+import { typedSecretsOf } from './typed-secrets.js';
 
 /** How many characters of a failed response's body a line quotes. */
 export const MAX_REASON_LENGTH = 300;
@@ -20,16 +22,12 @@ export function textOf(payload: Payload | undefined): string {
 }
 
 /** The mask for all that is shown of one request. */
-export function maskFor(request: LoggedRequest, bodies: RequestBodies = {}): SecretMask {
+export function maskFor(hub: Hub, request: LoggedRequest, bodies: RequestBodies = {}): SecretMask {
   const { url, requestHeaders, responseHeaders, messages, status = 0 } = request;
   const texts = [bodies.request, ...messages.map(({ payload }) => payload)].map(textOf);
   const response = textOf(bodies.response);
-  const headers = [requestHeaders, responseHeaders];
-  return createHttpMask({
-    url,
-    headers,
-    ...(status >= 400 ? { texts, reason: response } : { texts: [...texts, response] }),
-  });
+  const inBodies = status >= 400 ? { texts, reason: response } : { texts: [...texts, response] };
+  return createHttpMask({ url, headers: [requestHeaders, responseHeaders], ...inBodies }, typedSecretsOf(hub));
 }
 
 /** A request's masked address, without its origin where that is the one of `pageUrl`. */

@@ -1,6 +1,7 @@
 // Words a tab's requests, a line each.
 import type { LoggedRequest, RequestBodies, RequestList } from '../../core/request-log.js';
 import { MAX_SNAPSHOT_PART_SIZE } from '../../core/snapshot.js';
+import type { Hub } from '../../hub/hub.js';
 import { jsonByteSize, splitWords, truncate } from '../../util/text.js';
 import { addressOf, describeReason, describeTransfer, hasReason, maskFor, summarizeRequest } from './request-lines.js';
 
@@ -19,15 +20,15 @@ export interface ListOptions {
 }
 
 /** The latest requests that match, oldest first, after sentences on all that is not listed. */
-export async function formatRequestList(list: RequestList, options: ListOptions): Promise<string> {
+export async function formatRequestList(hub: Hub, list: RequestList, options: ListOptions): Promise<string> {
   const { pageUrl, query, offset, readBodies } = options;
-  const matching = list.requests.filter(query ? (request) => matches(request, query) : isWorthListing);
+  const matching = list.requests.filter(query ? (request) => matches(hub, request, query) : isWorthListing);
   const latest = matching.slice(0, Math.max(0, matching.length - offset)).slice(-MAX_LISTED_REQUESTS);
   const withReasons = new Set(latest.filter(hasReason).slice(-MAX_REASONS));
   const lines = await Promise.all(
     latest.map(async (request) => {
       const bodies = withReasons.has(request) ? await readBodies(request) : undefined;
-      const mask = maskFor(request, bodies);
+      const mask = maskFor(hub, request, bodies);
       const reason = bodies ? describeReason(request, bodies, mask) : '';
       return `r${request.id} ${summarizeRequest(request, mask, pageUrl)} [${describeTransfer(request)}]${reason}`;
     }),
@@ -63,8 +64,8 @@ function isWorthListing({ isStatic, failedAt, status, error, mockEffect }: Logge
 }
 
 /** Every word has to occur. The masked address is searched, so that a query can't test guesses of a credential. */
-function matches(request: LoggedRequest, query: string): boolean {
-  const mask = maskFor(request);
+function matches(hub: Hub, request: LoggedRequest, query: string): boolean {
+  const mask = maskFor(hub, request);
   const address = addressOf(request, mask);
   const state = summarizeRequest(request, mask, request.url);
   const text = `r${request.id} ${address} ${state} ${request.type} ${request.sender} ${request.failedAt ? 'failed error' : ''}`;

@@ -21,7 +21,7 @@ export function noteFailedRequests(
   const describe = async (): Promise<string | undefined> => {
     assertSchemeAccessible(policy, page);
     const requests = allowedFailures(log, policy).filter(failedSince);
-    const lines = await describeFailures(page, requests, (request) => readAllowedBodies(log, policy, request));
+    const lines = await describeFailures(hub, page, requests, (request) => readAllowedBodies(log, policy, request));
     return lines ? `${LEAD}\n${lines}` : undefined;
   };
   return describe().catch(ignore());

@@ -7,6 +7,7 @@ import type { PageAccessNeed } from '../../hub/built-in-rule.js';
 import { allIgnoringErrors } from '../../util/ignore.js';
 import { runUnlessAborted } from '../../util/waiting.js';
 import { noPageAccessError, type TabContext, type ToolContext } from '../context.js';
+import { withTypedSecrets } from '../network/typed-secrets.js';
 import { withSchemeChecks } from './scheme-checks.js';
 
 /** Work that needs a tab to itself. */
@@ -68,7 +69,12 @@ async function runTask(context: ToolContext, { needs, needsDebug, recheck, run }
       if (progress.signal.aborted) return { status: 'canceled' };
       progress.setStatus(undefined);
       return withPageAutomation(driver, (automation) =>
-        run({ ...context, progress, memory, automation: withSchemeChecks(automation, policy, page) }),
+        run({
+          ...context,
+          progress,
+          memory,
+          automation: withTypedSecrets(withSchemeChecks(automation, policy, page), hub),
+        }),
       );
     })
     .finally(() => {

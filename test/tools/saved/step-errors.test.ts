@@ -86,6 +86,11 @@ test.each([
   expect(summary).toContain('Step 1 ran. Step 2 did not run.');
 });
 
+test("a refused request comes with the server's reason", async () => {
+  await save(sending(post(agent.site.page({ status: 422, type: 'text/plain', body: 'No region' }))));
+  expect(await agent.fail('chore')).toMatch(/POST \S+ 422: "No region"/);
+});
+
 test('a save that the last step starts after a pause is waited for, and the command exits with 1', async () => {
   const html = `<input aria-label="Note" oninput="clearTimeout(self.timer); timer = setTimeout(() => ${post(answering(409))}, 500)">`;
   const url = await save(html, [fill('Note', 'Hello')]);
