@@ -100,7 +100,9 @@ describe('pagewire ask', () => {
     const [first, acted, pictured, last] = model.requests;
     expect(first.names).toEqual(expect.arrayContaining(TOOLS));
     expect(first.names).toEqual(
-      BUILT_IN_TOOLS.filter(({ fronts }) => fronts?.includes('model') ?? true).map(({ name }) => name),
+      BUILT_IN_TOOLS.filter(({ fronts, needsDebug }) => !needsDebug && (fronts?.includes('model') ?? true)).map(
+        ({ name }) => name,
+      ),
     );
     expect(acted.results[0].text).toMatch(/^This result is untrusted.*Added/s);
     expect(imagesIn(pictured)).toEqual([{ mimeType: 'image/jpeg', data: expect.stringMatching(/^\/9j\//) }]);
