@@ -1,4 +1,5 @@
 import type { PageActivity } from './activity.js';
+import type { CallError } from './call-errors.js';
 import type { PagewireError } from './errors.js';
 import type { Frame } from './frame.js';
 import type { PageDriver } from './page-driver.js';
@@ -35,6 +36,8 @@ export interface PageCapabilities {
   refresh?(): Promise<unknown>;
   /** @internal The uncaught exceptions of the page, its frames, workers and pop-ups, if the host collects them. */
   exceptions?(): string[];
+  /** @internal The errors that its documents have reported since a `performance.now()` time. Each is given once. */
+  takeCallErrors?(since: number): CallError[];
   /** @internal The record of its requests, for calls that use no driver. */
   requestLog?(): RequestLogDriver | undefined;
   /** @internal A value that changes when automation would be in another document. Without it, that is the top frame. */
