@@ -73,7 +73,7 @@ export interface FilteredCdpEvents extends Pick<CdpEvents, UnfilteredEvent> {
   'Network.responseReceivedExtraInfo': Only<'Network.responseReceivedExtraInfo', 'requestId'>;
   'Page.documentOpened': { frame: FilteredFrame };
   'Page.downloadWillBegin': Only<'Page.downloadWillBegin', 'suggestedFilename'>;
-  'Page.frameAttached': Only<'Page.frameAttached', 'frameId'>;
+  'Page.frameAttached': Only<'Page.frameAttached', 'frameId' | 'parentFrameId'>;
   'Page.frameNavigated': Only<'Page.frameNavigated', 'type'> & { frame: FilteredFrame };
   'Page.frameStartedNavigating': Only<'Page.frameStartedNavigating', 'frameId' | 'navigationType' | 'url'>;
   'Page.javascriptDialogClosed': Only<'Page.javascriptDialogClosed', 'result'>;

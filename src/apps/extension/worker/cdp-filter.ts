@@ -130,7 +130,7 @@ export class CdpFilter {
       if (type === 'worker' && isOfAllowed && this.allows(url)) this.#allowedWorkers.add(sessionId);
       return { sessionId, targetInfo: { targetId, type } };
     },
-    'Page.frameAttached': ({ frameId }) => ({ frameId }),
+    'Page.frameAttached': ({ frameId, parentFrameId }) => ({ frameId, parentFrameId }),
     'Page.frameNavigated': ({ type, frame }, sessionId) => ({ type, frame: this.#newDocument(sessionId, frame) }),
     'Page.documentOpened': ({ frame }, sessionId) => ({ frame: this.#newDocument(sessionId, frame) }),
     'Page.navigatedWithinDocument': ({ frameId, url }) => ({ frameId, url: redactUrl(url, this.allows) }),

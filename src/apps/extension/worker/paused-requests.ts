@@ -5,8 +5,8 @@ import type { CdpParams } from './allowed-frames.js';
 import { redactUrl } from './cdp-filter-parts.js';
 import type { RequestFilterOptions } from './request-filter.js';
 
-/** What a mock needs of a request's headers, to answer it across origins. */
-const CORS_HEADER = /^(Origin|Access-Control-Request-[\w-]+)$/;
+/** What a mock needs of a request's headers, to choose a content type and to answer across origins. */
+const NEEDED_HEADER = /^(Accept|Origin|Access-Control-Request-[\w-]+)$/;
 /** Other headers could set a cookie, or lead the tab to another site. */
 const MOCK_HEADER = /^(content-type|cache-control|cross-origin-resource-policy|access-control-[\w-]+)$/;
 
@@ -56,11 +56,11 @@ export class PausedRequests {
     const paused = { requestId, frameId, request, responseStatusCode, responseErrorReason };
     if (!isMockable) return paused;
     this.#mockable.add(requestId);
-    const cors = Object.fromEntries(Object.entries(headers).filter(([name]) => CORS_HEADER.test(name)));
+    const needed = Object.fromEntries(Object.entries(headers).filter(([name]) => NEEDED_HEADER.test(name)));
     const more = {
       networkId,
       resourceType,
-      request: { ...request, headers: { ...cors, Referer: webOriginOf(headers.Referer) } },
+      request: { ...request, headers: { ...needed, Referer: webOriginOf(headers.Referer) } },
     };
     return { ...paused, ...more };
   }

@@ -29,7 +29,7 @@ function FormToolView({ tool, page, refusals, server }: TabProps & { tool: FormT
   return (
     <details onToggle={() => setOpened(true)}>
       <summary>
-        <strong class="tool-title">{title}</strong> <code class="tool-name">{name}</code>
+        <span class="tool-title">{title}</span> <code class="tool-name">{name}</code>
       </summary>
       {wasOpened && (
         <>
