@@ -51,6 +51,7 @@ export function requireAutomation<Part extends keyof Automation>(
   part: Part,
 ): NonNullable<Automation[Part]> {
   const given = automation[part];
-  if (!given) throw noPageAccessError(page);
-  return given;
+  if (given) return given;
+  const fix = 'It needs a browser that pagewire launched or attached to with --cdp';
+  throw new PagewireError('unavailable', `Page ${page.id} is connected in a way that can't do this. ${fix}.`);
 }

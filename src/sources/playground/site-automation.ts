@@ -24,6 +24,8 @@ export interface DebuggedTab {
 
 const NO_DEBUGGER =
   'The playground is in a browser that this pagewire did not start, where it can read the site but neither act nor take pictures. The user can start it with --headless or --browser. Meanwhile, send forms with playground_request.';
+const NO_NETWORK_EMULATION =
+  "A playground tab can't emulate a network: its sites run in the tab itself, which has to stay connected to pagewire. Leave out network.";
 const SITE_RULES_NAME = 'the playground, which keeps to its own sites';
 /** Without a debugger no request is seen. The tab answers only once its page has loaded, so none is waited for. */
 const IDLE: NetworkActivity = { isLoading: false, isFetching: false };
@@ -71,7 +73,9 @@ export class SiteAutomation {
       const tabId = `${await ask('enter', { acts: progress.permissions.mayAct })}`;
       if (!this.#debugged?.isAlive) this.#debugged = await this.#attachDebugger(tabId);
       if (!this.#debugged) return run(this.#createDomDriver(progress, ask));
-      const urls = narrowSites(progress.permissions.urls, (url) => webOriginOf(url) === origin, SITE_RULES_NAME);
+      // The sites are at pagewire's own origin. Nothing there is debugged, but the reasons of their failures may be read.
+      const rules = { ...progress.permissions.urls, debugSites: undefined, ownServers: undefined };
+      const urls = narrowSites(rules, (url) => webOriginOf(url) === origin, SITE_RULES_NAME);
       return this.#debugged.withDriver({ ...progress, permissions: { ...progress.permissions, urls } }, (driver) =>
         run(rootedAtSite(driver, ask)),
       );
@@ -86,8 +90,16 @@ export class SiteAutomation {
 
 /** The site is in the shell's only frame. Custom tools get no raw protocol, which would reach the shell too. */
 function rootedAtSite(driver: PageDriver, ask: HostChannelClient): PageDriver {
+  const { emulation } = driver;
   return {
     ...driver,
+    emulation: emulation && {
+      ...emulation,
+      apply: (settings, mayLocate) =>
+        settings.network
+          ? Promise.reject(new PagewireError('unavailable', NO_NETWORK_EMULATION))
+          : emulation.apply(settings, mayLocate),
+    },
     mainFrame: () => driver.frames().find(({ parentId }) => parentId === driver.topFrameId),
     waitUntilReady: () => ask('arrived'),
     raw: undefined,
