@@ -1,7 +1,6 @@
-import { PagewireError } from '../core/errors.js';
 import { frameAddress } from '../core/frame.js';
 import type { MocksAutomation } from '../core/mocks.js';
-import { allowsDebugging, isBlankUrl } from '../core/url-policy.js';
+import { allowsDebugging, debuggingDenial, isBlankUrl } from '../core/url-policy.js';
 import type { AutomationContext } from './context.js';
 
 /** Sets a tab's mocks. A mock can put a script into a page, so the policy is asked again for each request. */
@@ -14,8 +13,8 @@ export function createMocksAutomation({ driver, progress }: AutomationContext): 
   /** The tab may have navigated since the hub checked it. An empty tab gets the mocks for its first document. */
   function assertDebuggable(): void {
     const facts = driver.mainFrame()?.facts;
-    if (!facts || isBlankUrl(facts.url) || allows([frameAddress(facts)])) return;
-    throw new PagewireError('denied', 'The tab has gone to a site where mocks are not allowed (--page-access debug).');
+    const denial = facts && !isBlankUrl(facts.url) && debuggingDenial(urls, frameAddress(facts));
+    if (denial) throw denial;
   }
 
   return {

@@ -188,8 +188,8 @@ describe('where debugging is not allowed', () => {
 test('bad arguments are refused with the cause, and change no mock', async () => {
   await mock({ url: '*/kept', status: 500 });
   for (const [input, cause] of [
-    [{ url: '*/save' }, 'Give status, body, delay or fail, or else off'],
-    [{ status: 500 }, 'url is missing'],
+    [{ url: '*/save' }, 'Give status, body, delay or fail'],
+    [{ status: 500 }, 'has no url'],
     [{ url: '*/save', status: 0 }, 'For a network failure, give fail: true'],
     [{ url: '*/save', status: 500, fail: true }, 'a request that fails has no response'],
     [{ url: '*/save', status: 204, body: 'x' }, 'status 204 has no body'],
@@ -198,7 +198,7 @@ test('bad arguments are refused with the cause, and change no mock', async () =>
     [{ url: '*/save', method: 'GET, PUT', status: 500 }, 'one method'],
     [{ url: '/users/:id', status: 500 }, 'only one wildcard'],
     [{ url: 'ws://localhost/feed', fail: true }, 'only http and https'],
-    [{ url: '*/other', off: true }, 'there is none for */other'],
+    [{ url: '*/other', off: true }, 'no mock for */other'],
   ]) {
     const result = await agent.call('webmcp_mock', input);
     expect(result.isError).toBe(true);

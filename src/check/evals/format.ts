@@ -22,6 +22,10 @@ export type Expectation = ExpectedCall | { ordered: Expectation[] } | { unordere
 export interface EvalCase {
   name?: string | null;
   comment?: string;
+  /** pagewire's own addition to the format: the arguments of `webmcp_emulate`. */
+  emulate?: JsonObject | null;
+  /** pagewire's own addition to the format: the arguments of `webmcp_mock`, for each mock. */
+  mocks?: JsonObject[] | null;
   messages: EvalMessage[];
   expectedCall: Expectation[] | null;
 }

@@ -30,6 +30,8 @@ const CASE = {
     name: { type: ['string', 'null'] },
     messages: LIST,
     expectedCall: { type: ['array', 'null'] },
+    emulate: { type: ['object', 'null'] },
+    mocks: { type: ['array', 'null'], items: { type: 'object' } },
     comment: TEXT,
   },
   required: ['messages', 'expectedCall'],
@@ -70,12 +72,16 @@ export function readEvals(file: unknown, reporter: EvalFileReporter): EvalCase[]
     const { messages, expectedCall } = requireShape<EvalCase>(CASE, given, [index], reporter);
     // Other tools keep their own facts here, and the keys that matter are required.
     for (const key of Object.keys(given))
-      if (!Object.hasOwn(CASE.properties, key))
-        reporter.warn([index, key], `${JSON.stringify(key)} means nothing in a case, and is passed over.`);
+      if (!Object.hasOwn(CASE.properties, key)) reporter.warn([index, key], describeUnknownCaseKey(key));
     checkMessages(messages, [index, 'messages'], reporter);
     checkExpectations(expectedCall ?? [], [index, 'expectedCall'], reporter);
   }
   return file;
+}
+
+function describeUnknownCaseKey(key: string): string {
+  const meant = /mock/i.test(key) ? 'mocks' : /emulat/i.test(key) && 'emulate';
+  return `${JSON.stringify(key)} means nothing in a case, and is passed over.${meant ? ` Did you mean "${meant}"?` : ''}`;
 }
 
 function requireShape<Shape>(schema: JsonObject, value: unknown, path: Path, { refuse }: EvalFileReporter): Shape {

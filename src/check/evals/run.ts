@@ -20,6 +20,8 @@ export interface EvalRun {
   calls: { functionName: string; arguments: unknown; result: unknown; navigatedTo?: string; notes: string[] }[];
   answer?: string;
   failures: EvalFailure[];
+  /** What else a reader of the report should know, such as a mock that no request matched. */
+  notes?: string[];
 }
 
 /** The wait after the last call, for a timer that it has set and for the browser to report an unhandled rejection. */

@@ -30,7 +30,7 @@ function allCalls(expectations: Expectation[]): ExpectedCall[] {
 }
 
 /** A copy of an eval run's report with every secret masked. */
-export function maskEvalRun({ calls, answer, failures }: EvalRun, mask: SecretMask): EvalRun {
+export function maskEvalRun({ calls, answer, failures, notes }: EvalRun, mask: SecretMask): EvalRun {
   const masked = (text?: string): string | undefined => text && mask.maskText(text);
   return {
     calls: calls.map((call) => ({
@@ -41,6 +41,7 @@ export function maskEvalRun({ calls, answer, failures }: EvalRun, mask: SecretMa
       notes: call.notes.map((note) => mask.maskText(note)),
     })),
     answer: masked(answer),
+    notes: notes?.map((note) => mask.maskText(note)),
     failures: failures.map((failure) => ({
       ...failure,
       message: mask.maskText(failure.message),

@@ -13,7 +13,7 @@ export const MAX_EVALS_FILE_SIZE = 4_194_304;
 /** The cases of `pagewire test`, with their locations in their file. */
 export interface EvalsFile {
   cases: EvalCase[];
-  /** `path:line:column` of a case or of a call. */
+  /** `path:line:column` of a case, a call, a mock or an emulation. */
   locationOf(part: object): string;
 }
 
@@ -27,8 +27,8 @@ export async function readEvalsFile(path: string): Promise<EvalsFile> {
   );
   if (bytes.length > MAX_EVALS_FILE_SIZE) refuse(`${path} is over ${MAX_EVALS_FILE_SIZE} bytes. Split it.`);
   const { value, locationOf, assertExact } = parseJsonFile(path, bytes);
-  // Only arguments must be exact. A rounded bound works as well, and a result is rounded like its expected value.
-  assertExact((at) => at.includes('arguments') && !/^\$[gl]te?$/.test(`${at.at(-1)}`));
+  // Only arguments and mocks must be exact. A rounded bound works as well, and a result is rounded like its expected value.
+  assertExact((at) => at[1] === 'mocks' || (at.includes('arguments') && !/^\$[gl]te?$/.test(`${at.at(-1)}`)));
   const cases = readEvals(value, {
     refuse: (at, fault) => refuse(`${locationOf(at)}: ${fault}`),
     warn: (at, oddity) => warn(`${locationOf(at)}: ${oddity}`),

@@ -61,22 +61,21 @@ export function describeCase(report: CaseReport): string {
 export function caseDetails({ skipped, wanted, runs }: CaseReport): string[] {
   if (skipped) return [skipped];
   if (runs.every(({ failures }) => !failures.length))
-    return [...new Set(runs.flatMap(({ calls }) => calls.flatMap(({ notes }) => notes)))];
+    return [...new Set(runs.flatMap((run) => [...run.calls, run].flatMap(({ notes = [] }) => notes)))];
   return runs.flatMap((run, index) => {
     if (!run.failures.length) return [];
     return wanted > 1 ? indent(`Run ${index + 1}:\n${describeRun(run)}`) : describeRun(run);
   });
 }
 
-function describeRun({ calls, answer, failures }: RunReport): string {
+function describeRun({ calls, answer, failures, notes = [] }: RunReport): string {
   const brief = (value: unknown): string => truncate(JSON.stringify(value), MAX_VALUE_LENGTH);
   const steps = calls.map((call, index) => {
     const line = `${index + 1}. ${call.functionName} ${brief(call.arguments)} -> ${brief(call.result)}`;
     return indent([line, ...outcomeNotes(call)].join('\n'), 3);
   });
-  return [...steps, ...(answer ? [`The model said ${brief(answer)}`] : []), ...failures.map(describeFailure)].join(
-    '\n',
-  );
+  const said = answer ? [`The model said ${brief(answer)}`] : [];
+  return [...steps, ...said, ...notes, ...failures.map(describeFailure)].join('\n');
 }
 
 function describeFailure({ message, expected, actual, place }: LocatedFailure): string {

@@ -4,14 +4,16 @@ import { type EvalRun, type EvalRunner, runEvalCase } from '../../check/evals/ru
 import { findSecretsInCase, maskEvalRun } from '../../check/evals/secrets.js';
 import { PagewireError } from '../../core/errors.js';
 import type { Page } from '../../core/page.js';
+import { debuggingDenial } from '../../core/url-policy.js';
 import type { Host } from '../../host/host.js';
 import { ensureCallLog } from '../../hub/call-log.js';
 import type { Hub } from '../../hub/hub.js';
+import { parseTypedUrlOrFile } from '../../sources/browser/url.js';
 import { expandHome } from '../../util/node/home.js';
 import { SecretMask } from '../../util/secret-mask.js';
 import { beforeExit, EXIT_CODES, exitWhenStdoutCloses } from '../exit.js';
 import type { ModelFlags } from '../flags/model.js';
-import { startHost, withPageAccessAllowed } from '../start.js';
+import { type Flags, startHost, withPageAccessAllowed } from '../start.js';
 import { print, printJson, warn } from '../terminal.js';
 import type { ListFlags } from './list.js';
 import { type EvalsFile, readEvalsFile } from './test-file.js';
@@ -23,6 +25,7 @@ import {
   formatTestSummary,
   jsonReport,
 } from './test-report.js';
+import { checkCaseSetups, describeUnusedMocks, openCasePage } from './test-setup.js';
 
 /** The flags of `pagewire test`. */
 export interface TestFlags extends ListFlags, ModelFlags {
@@ -31,11 +34,14 @@ export interface TestFlags extends ListFlags, ModelFlags {
   maxTurns?: number;
   junit?: string;
   allowException?: string[];
+  pageAccess?: 'debug';
 }
+
+type HostFlags = Omit<TestFlags, 'pageAccess'> & Flags;
 
 /** Runs `pagewire test`, which runs a file of cases against a page's tools. Resolves to the exit code. */
 export async function test(url: string, path: string, flags: TestFlags): Promise<number> {
-  const prepared = await prepare(expandHome(path), flags).catch((error) => {
+  const prepared = await prepare(url, expandHome(path), flags).catch((error) => {
     if (!(error instanceof PagewireError)) throw error;
     warn(error.message);
   });
@@ -46,7 +52,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
   beforeExit(() => stopping.abort());
   // Cases that have not run have not passed.
   exitWhenStdoutCloses(EXIT_CODES.failed);
-  const runOnce = createCaseRunner(url, runner, flags, stopping.signal);
+  const runOnce = createCaseRunner(url, runner, hostFlags(file, flags), stopping.signal);
 
   let hasPage = true;
   for (const [index, report] of reports.entries()) {
@@ -78,6 +84,7 @@ export async function test(url: string, path: string, flags: TestFlags): Promise
 
 /** Finds errors in the file, the model's settings and --junit before a browser starts. */
 async function prepare(
+  url: string,
   path: string,
   flags: TestFlags,
 ): Promise<{ file: EvalsFile; fileMask: SecretMask; runner: EvalRunner; reports: CaseReport[]; save(): void }> {
@@ -89,6 +96,8 @@ async function prepare(
   const save = (): void => junit?.(reports);
   const runner = await createEvalRunner(flags);
   const file = await readEvalsFile(path);
+  await checkCaseSetups(file);
+  await assertMocksAllowed(url, file, flags);
   const secrets = file.cases.map((each) => findSecretsInCase(each));
   const fileMask = new SecretMask().add(secrets.flat(), 'later');
   for (const [index, each] of file.cases.entries())
@@ -102,6 +111,24 @@ async function prepare(
   // Written now, so that no earlier report stays and claims a pass, however the command ends.
   save();
   return { file, fileMask, runner, reports, save };
+}
+
+/**
+ * A mock can put a script into a page, and a file of cases may be somebody else's. So with mocks, page access has the
+ * defaults that it has for an agent.
+ */
+function hostFlags({ cases }: EvalsFile, flags: TestFlags): HostFlags {
+  return cases.some(({ mocks }) => mocks?.length) ? flags : { ...flags, ...withPageAccessAllowed(flags) };
+}
+
+async function assertMocksAllowed(url: string, { cases, locationOf }: EvalsFile, flags: TestFlags): Promise<void> {
+  const first = cases.find(({ mocks }) => mocks?.length)?.mocks;
+  if (!first) return;
+  // A host starts no browser until a page is opened.
+  const host = startHost(flags);
+  await host.close();
+  const denial = debuggingDenial(host.hub.policy, parseTypedUrlOrFile(url).href);
+  if (denial) throw new PagewireError('denied', `${locationOf(first)}: This case has mocks. ${denial.message}`);
 }
 
 async function createEvalRunner(flags: TestFlags): Promise<EvalRunner> {
@@ -132,20 +159,21 @@ async function createEvalRunner(flags: TestFlags): Promise<EvalRunner> {
 function createCaseRunner(
   url: string,
   runner: EvalRunner,
-  flags: TestFlags,
+  flags: HostFlags,
   signal: AbortSignal,
 ): (each: EvalCase, mask: SecretMask) => Promise<EvalRun> {
   let attached: Host | undefined;
   return async (evalCase, mask) => {
     // The browser drops a tool's outputSchema, which only the watch on registerTool sees.
-    const host = attached ?? startHost(withPageAccessAllowed(flags), { watchExceptions: true, watchRefusals: true });
+    const host = attached ?? startHost(flags, { watchExceptions: true, watchRefusals: true });
     if (flags.cdp) attached = host;
     const { hub } = host;
     const stopListening = ensureCallLog(hub).onSecrets(({ secrets, hasEnded }) => hasEnded && mask.add(secrets));
     try {
-      const page = await host.open(url);
+      const page = await openCasePage(host, url, evalCase, signal);
       const context = { hub, page, signal, waitMs: flags.wait * 1000, calls: [] };
       const run = await runEvalCase(evalCase, runner, context, flags.allowException ?? []);
+      if (evalCase.mocks?.length) run.notes = await describeUnusedMocks(hub, page, signal);
       mask.add(findSecretsInCase(evalCase, context));
       if (attached) await closeWithPopUps(hub, page);
       return maskEvalRun(run, mask);

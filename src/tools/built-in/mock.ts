@@ -10,6 +10,10 @@ import {
   type MockTarget,
   parseMockTarget,
 } from '../page/mock-rules.js';
+import { actTool } from './act.js';
+import { evaluateTool } from './evaluate.js';
+import { navigateTool } from './navigate.js';
+import { openPageTool } from './open-page.js';
 
 /** How many mocks a tab may have. */
 export const MAX_MOCKS = 50;
@@ -45,11 +49,14 @@ export const mockTool = defineTool({
   scope: 'tab',
   needs: 'act',
   needsDebug: true,
+  worksInEmptyTab: true,
+  // A mock can put a script into the page, which can do whatever these do.
+  deniedWith: [actTool, navigateTool, openPageTool, evaluateTool],
   repairInput: (input) =>
     input.body === undefined || typeof input.body === 'string' ? input : { ...input, body: JSON.stringify(input.body) },
-  check: parseCommand,
+  check: parseMockCommand,
   async handler(input, context) {
-    const command = parseCommand(input);
+    const command = parseMockCommand(input);
     const listMocks = requireAutomation(context, 'listMocks');
     const before = await listMocks();
     if (command.do === 'list') return { status: 'completed', output: describeMocks(before) };
@@ -62,12 +69,13 @@ export const mockTool = defineTool({
   },
 });
 
-function parseCommand({ url, method, off, ...behavior }: MockInput): MockCommand {
+/** What the arguments of webmcp_mock ask for. Throws `invalid_input` where they make no sense together. */
+export function parseMockCommand({ url, method, off, ...behavior }: MockInput): MockCommand {
   const target = url?.trim() ? parseMockTarget(url, method) : undefined;
   if (target) return off ? { do: 'remove', target } : { do: 'add', mock: createMock(target, behavior) };
   const { status, body, contentType, delay, fail } = behavior;
   if (method || (!off && (status || body || contentType || delay || fail)))
-    throw new PagewireError('invalid_input', 'No mock was changed: url is missing. Give a pattern, or * for any.');
+    throw new PagewireError('invalid_input', 'The mock has no url. Give a pattern, or * for any address.');
   return { do: off ? 'remove' : 'list' };
 }
 
@@ -90,7 +98,7 @@ function remove(before: readonly ActiveMock[], target?: MockTarget): { mocks: Mo
   if (target && !removed.length)
     throw new PagewireError(
       'invalid_input',
-      `No mock was changed: there is none for ${describeMockTarget(target)}. ${describeMocks(before)}`,
+      `There is no mock for ${describeMockTarget(target)}. ${describeMocks(before)}`,
     );
   const sentences = [
     `Removed ${count(removed.length, 'mock')}.`,

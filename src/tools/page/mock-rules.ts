@@ -78,8 +78,7 @@ function parseEffect({ status, body, contentType, delay, fail }: MockBehavior): 
   const isAnswered = status !== undefined || body !== undefined || Boolean(contentType);
   if (fail && (status || body)) refuse('a request that fails has no response. Give fail, or else status and body');
   if (fail) return { kind: 'failed' };
-  if (!isAnswered && !delay)
-    refuse('it says nothing about what happens. Give status, body, delay or fail, or else off');
+  if (!isAnswered && !delay) refuse('it says nothing about what happens. Give status, body, delay or fail');
   if (!isAnswered) return { kind: 'delayed' };
   if (status !== undefined && (status < 200 || status > 599))
     refuse('status has to be from 200 to 599. For a network failure, give fail: true');
@@ -108,5 +107,5 @@ export function describeMock(mock: Omit<Mock, 'note' | 'matchesUrl'>): string {
 }
 
 function refuse(cause: string): never {
-  throw new PagewireError('invalid_input', `No mock was changed: ${cause}.`);
+  throw new PagewireError('invalid_input', `The mock is refused: ${cause}.`);
 }

@@ -22,10 +22,18 @@ export class TabMocks {
   #active: readonly ActiveMock[] = [];
   #permission: MockPermission | undefined;
 
-  constructor({ id, sessions, frames, report }: Tab) {
+  constructor({ id, session, sessions, frames, browser, report }: CdpTabHandle) {
     this.#tab = { id, sessions, frames, report };
     this.#senders = new RequestSenders(this.#tab);
     sessions.onAdded((added) => this.#active.length && this.#configure(added).catch(ignore()));
+    // A leased tab outlives its session.
+    session.onEnd(() => {
+      if (!browser && this.#active.length)
+        report("The extension's debugger left this tab, which ended its mocks. Set them again.");
+      // This ends the delays of the requests that went with the session.
+      this.#active = [];
+      this.#changes.emit();
+    });
   }
 
   get active(): readonly ActiveMock[] {
