@@ -122,6 +122,16 @@ test('a service worker and the cache are bypassed while there is a mock, and kee
   await agent.act(click('End'), wait('true'));
 });
 
+test('an event stream, a module and a stylesheet get the content types that the browser demands of them', async () => {
+  await mock({ url: '*/events', body: 'data: Event\n\n' });
+  await mock({ url: '*/module', body: "export default 'Module'" });
+  await mock({ url: '*/style', body: 'p { display: none }' });
+  const event = `new Promise((got) => new EventSource('/events').onmessage = ({ data, target }) => got(data, target.close()))`;
+  await agent.visit(`<link rel="stylesheet" href="/style"><p>Unstyled</p>
+    ${shown(`Promise.all([${event}, import('/module').then((module) => module.default)])`)}`);
+  await expect.poll(() => agent.read()).toBe('Event,Module');
+});
+
 test("the answer of a page's own tool says that a mock touched it, once however many requests there were", async () => {
   await agent.visit(
     native(
@@ -160,7 +170,7 @@ describe('where debugging is not allowed', () => {
     const answer = await agent.text('webmcp_navigate', { to: agent.site.page(`${probe}Foreign`, agent.site.insecure) });
     expect(answer).toContain('Foreign');
     expect(answer).not.toContain('Injected');
-    expect(answer).toContain('went to the server');
+    expect(answer).toContain('was not mocked');
     expect(textOf(await agent.call('webmcp_mock', { url: '*', status: 500 }))).toContain('--page-access');
 
     await agent.visit(probe);

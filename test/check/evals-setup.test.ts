@@ -22,7 +22,7 @@ test("a case's emulation and mocks hold from the page's first request, and end w
   const url = site.page(
     script(`atLoad = { isNarrow: innerWidth < 500, isDark: matchMedia('(prefers-color-scheme: dark)').matches };
       loading = fetch('${api.url}').then((response) => response.status);`) +
-      native(tool('state', 'async () => ({ ...atLoad, status: await loading })')),
+      native(tool('state', 'async () => ({ ...atLoad, status: await loading, isOnline: navigator.onLine })')),
   );
   const setup = {
     emulate: { width: 375, height: 700, colorScheme: 'dark' },
@@ -33,12 +33,15 @@ test("a case's emulation and mocks hold from the page's first request, and end w
   };
   const cases = [
     withSetup('Set up', setup, { isNarrow: true, isDark: true, status: 503 }),
-    withSetup('Plain', { emulate: null, mocks: [] }, { isNarrow: false, isDark: false, status: 200 }),
+    withSetup('Offline', { emulate: { network: 'offline' } }, { isOnline: false, status: 200 }),
+    withSetup('Plain', { emulate: null, mocks: [] }, { isNarrow: false, isDark: false, status: 200, isOnline: true }),
   ];
   const { code, stdout } = await runEvals(url, cases, [...CDP, '--page-access', 'debug']);
-  expect(stdout).toMatch(/^passed +Set up\n +The mock for \*\/misspelt matched no request\.\npassed +Plain\n/);
+  expect(stdout).toMatch(
+    /^passed +Set up\n +The mock for \*\/misspelt matched no request\.\npassed +Offline\npassed +Plain\n/,
+  );
   expect(code).toBe(0);
-  expect(api.requests).toEqual(['GET']);
+  expect(api.requests).toEqual(['GET', 'GET']);
 });
 
 test("mocks in a browser with logins, or beyond this machine's sites, are refused before anything runs", async () => {

@@ -56,7 +56,10 @@ async function checkArguments(tool: ToolDefinition, given: JsonObject): Promise<
   if (input.device) await settingsOfDevice(input.device as string);
 }
 
-/** Opens a tab at `url`, with the case's emulation and mocks in force from its first request. They end with the tab. */
+/**
+ * Opens a tab at `url`, with the case's emulation and mocks in force from its first request. They end with the tab. Only
+ * going offline waits until the page has loaded.
+ */
 export async function openCasePage(host: Host, url: string, evalCase: EvalCase, signal: AbortSignal): Promise<Page> {
   const calls = setupCalls(evalCase);
   if (!calls.length) return host.open(url);
@@ -64,14 +67,21 @@ export async function openCasePage(host: Host, url: string, evalCase: EvalCase, 
   const address = parseTypedUrlOrFile(url);
   const page = await host.open('about:blank');
   const session = createSession(hub);
+  async function call(tool: ToolDefinition, input: JsonObject): Promise<void> {
+    const prepared = tool.prepare({ hub, session, input, page: page.id });
+    const { status, errorText = status } = await session.call(prepared, { signal });
+    if (status !== 'completed') throw new PagewireError('unavailable', `${tool.name} failed: ${errorText}`);
+  }
   try {
-    for (const { tool, input } of calls) {
-      const call = tool.prepare({ hub, session, input: withoutComment(input), page: page.id });
-      const { status, errorText = status } = await session.call(call, { signal });
-      if (status !== 'completed') throw new PagewireError('unavailable', `${tool.name} failed: ${errorText}`);
+    let goesOffline = false;
+    for (const { tool, input: given } of calls) {
+      const input = readBuiltInInput(tool, withoutComment(given));
+      goesOffline ||= input.network === 'offline';
+      await call(tool, input.network === 'offline' ? { ...input, network: 'online' } : input);
     }
     // webmcp_navigate would refuse a file, which the user may name.
     await useTab(hub, page, signal, (context) => navigateAndSettle(context, address));
+    if (goesOffline) await call(emulateTool, { network: 'offline' });
     return page;
   } catch (error) {
     await page.close?.();

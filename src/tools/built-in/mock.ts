@@ -63,9 +63,8 @@ export const mockTool = defineTool({
 
     const { mocks, summary } = command.do === 'add' ? add(before, command.mock) : remove(before, command.target);
     await requireAutomation(context, 'setMocks')(mocks, refusalNote);
-    const after = await listMocks();
-    const isAllSaid = command.do === 'add' && after.length === 1;
-    return { status: 'completed', output: isAllSaid ? summary : `${summary}\n${describeMocks(after)}` };
+    const output = command.do === 'add' ? summary : `${summary}\n${describeMocks(await listMocks())}`;
+    return { status: 'completed', output };
   },
 });
 
@@ -86,6 +85,7 @@ function add(before: readonly ActiveMock[], added: Mock): { mocks: Mock[]; summa
   const sentences = [
     `${kept.length < before.length ? 'Replaced the mock' : 'Set a mock'} for later requests: ${describeMock(added)}.`,
     !before.length && 'While the tab has mocks, it bypasses its cache and service workers.',
+    kept.length && `The tab has ${kept.length + 1} mocks, and the latest that fits applies.`,
   ];
   return { mocks: [...kept, added], summary: sentences.filter(Boolean).join(' ') };
 }
@@ -119,7 +119,7 @@ function describeMocks(mocks: readonly ActiveMock[]): string {
 
 function refusalNote(mock: Mock): string {
   const cause = 'its page or frame is not known to be of a site where mocks are allowed (--page-access debug)';
-  return `A request fitted the mock for ${describeMockTarget(mock)}, and went to the server: ${cause}.`;
+  return `A request fitted the mock for ${describeMockTarget(mock)}, and was not mocked: ${cause}.`;
 }
 
 function count(number: number, noun: string): string {

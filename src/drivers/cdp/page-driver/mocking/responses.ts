@@ -8,7 +8,6 @@ import type { Fulfillment, PausedRequest } from '../../request-interceptor.js';
 const TYPES_OF_RESOURCES: Partial<Record<string, string>> = {
   Script: 'text/javascript',
   Stylesheet: 'text/css',
-  EventSource: 'text/event-stream',
 };
 
 /** If the request is a CORS preflight, the method of the request that it announces. */
@@ -35,6 +34,7 @@ export function mockResponse(
 }
 
 function inferContentType({ resourceType = 'Document', request }: PausedRequest, body: string): string {
+  if (request.headers?.Accept === 'text/event-stream') return 'text/event-stream';
   // A worker's script has no resource type of its own.
   const required =
     TYPES_OF_RESOURCES[resourceType === 'Other' && /\.m?js(\?|$)/.test(request.url) ? 'Script' : resourceType];
