@@ -47,7 +47,9 @@ test('a mock stands in for the server, over a reload, until it is taken off', as
 });
 
 test('the latest mock that fits applies, and one for the same requests replaces the earlier', async () => {
-  await agent.visit(button('One', fetched('/api/one')) + button('Two', fetched('/api/two')));
+  // The empty document of a new frame counts as its parent.
+  const inNewFrame = `document.body.appendChild(document.createElement('iframe')).contentWindow.${fetched('/api/one')}`;
+  await agent.visit(button('One', inNewFrame) + button('Two', fetched('/api/two')));
   await mock({ url: '*/api/*', body: 'first' });
   expect(await mock({ url: '*/api/*', status: 599, body: 'any' })).toMatch(/^Replaced/);
   await mock({ url: '*/api/two', fail: true });
@@ -176,6 +178,20 @@ describe('where debugging is not allowed', () => {
     await agent.visit(probe);
     expect(await agent.read()).toContain('InjectedInjected');
     expect(await mock({})).toContain('Matched 2 requests. Not allowed for 2 more.');
+  });
+
+  test('a request that a page sends as it goes counts as its own, and not as that of the next page', async () => {
+    const beacon = counted(agent.site);
+    const page = (name) => script(`onpagehide = () => navigator.sendBeacon('${pathOf(beacon.url)}?${name}')`);
+    await mock({ url: `${pathOf(beacon.url)}?local`, status: 204 });
+    await mock({ url: `${pathOf(beacon.url)}?foreign`, status: 204 });
+    await agent.visit(page('local'));
+    await agent.visit(page('foreign'), agent.site.insecure);
+    await agent.visit('');
+    await expect
+      .poll(() => mock({}))
+      .toMatch(/local.*Matched 1 request\.\n.*Matched 0 requests\. Not allowed for 1 more/);
+    await expect.poll(() => beacon.requests).toEqual(['POST']);
   });
 
   test('a mock answers no request of a frame, and stands in for no document', async () => {

@@ -22,7 +22,7 @@ test("a case's emulation and mocks hold from the page's first request, and end w
   const url = site.page(
     script(`atLoad = { isNarrow: innerWidth < 500, isDark: matchMedia('(prefers-color-scheme: dark)').matches };
       loading = fetch('${api.url}').then((response) => response.status);`) +
-      native(tool('state', 'async () => ({ ...atLoad, status: await loading, isOnline: await fetch(location).then(Boolean, () => false) })')),
+      native(tool('state', 'async () => ({ ...atLoad, status: await loading, isOnline: navigator.onLine })')),
   );
   const setup = {
     emulate: { width: 375, height: 700, colorScheme: 'dark' },
