@@ -11,7 +11,9 @@ const KEEP_MS = 120_000;
 export class FocusEmulation {
   readonly #session: CdpSession;
   #calls = 0;
-  #screencasts = 0;
+  #renderingCalls = 0;
+  #isInFront = false;
+  #hasScreencast = false;
   readonly #timer = setTimeout(() => this.#calls && this.#switch(true), SLOW_CALL_MS).unref();
   #kept: NodeJS.Timeout | undefined;
   #isOn = false;
@@ -46,10 +48,32 @@ export class FocusEmulation {
     }, KEEP_MS).unref();
   }
 
-  /** Without a screencast, a background tab draws once a second and gives no screenshot. Returns the function that stops it. */
+  /** Keeps the tab drawing every frame, until the returned function is called. */
   startScreencast(): () => void {
-    if (!this.#screencasts++) void this.#session.sendMayFail('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
-    return () => void (--this.#screencasts || this.#session.sendMayFail('Page.stopScreencast'));
+    this.#renderingCalls++;
+    this.#updateScreencast();
+    return () => {
+      this.#renderingCalls--;
+      this.#updateScreencast();
+    };
+  }
+
+  /** Says whether the tab is known to be the one that its window shows. */
+  setInFront(isInFront: boolean): void {
+    this.#isInFront = isInFront;
+    this.#updateScreencast();
+  }
+
+  /**
+   * Without a screencast, a background tab draws once a second and gives no screenshot. A tab in front gets none, since
+   * a screencast copies every frame, which costs more than drawing it.
+   */
+  #updateScreencast(): void {
+    const isWanted = this.#renderingCalls > 0 && !this.#isInFront;
+    if (isWanted === this.#hasScreencast) return;
+    this.#hasScreencast = isWanted;
+    if (isWanted) void this.#session.sendMayFail('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    else void this.#session.sendMayFail('Page.stopScreencast');
   }
 
   #switch(enabled: boolean): void {
