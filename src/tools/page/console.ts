@@ -45,10 +45,10 @@ export function formatConsoleEntries(entries: readonly ConsoleEntry[], size: num
 }
 
 /** The failed requests and console errors that this client has not seen, as sections of an answer. Empty where there are none. */
-export async function takeNewConsoleErrors(context: TabContext): Promise<string> {
+export async function takeNewConsoleErrors(context: TabContext, options?: { skipsSourceMaps: true }): Promise<string> {
   const { automation, memory } = context;
   const since = memory.consolePosition ?? 0;
-  const errors = (await automation.console?.(({ level, time }) => level === 'error' && time > since)) ?? [];
+  const errors = (await automation.console?.(({ level, time }) => level === 'error' && time > since, options)) ?? [];
   memory.consolePosition = errors.at(-1)?.time ?? since;
   const { section, otherErrors } = await takeFailedRequests(context, errors);
   const others = formatConsoleEntries(otherErrors, MAX_ERRORS_SIZE);

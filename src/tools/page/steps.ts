@@ -95,7 +95,7 @@ async function describeRun(context: TabContext, act: () => Promise<StepRun & { l
   const { lastPageId } = registry;
   context.progress.setStatus({ waitsFor: 'its page to answer' });
   if (!memory.snapshot || memory.snapshot.document !== registry.documentOf(page)) await takeSnapshot(context);
-  if (memory.consolePosition === undefined) await takeNewConsoleErrors(context);
+  if (memory.consolePosition === undefined) await takeNewConsoleErrors(context, { skipsSourceMaps: true });
   await page.refresh?.();
   const { lead, notes, outputs, failure, isBrokenOff, observations, unanswered } = await act();
   if (isBrokenOff) return { status: 'error', errorText: [failure, ...outputs].join('\n\n') };
