@@ -15,7 +15,6 @@ import { IsolatedWorld } from './isolated-world.js';
 import { createMocks } from './mocks.js';
 import { createInterception, createNavigation } from './navigation.js';
 import { createRawCdp } from './raw.js';
-import { createRequestLog } from './request-log.js';
 
 const DOCUMENT_ELEMENT_OF = 'function () { return (this.ownerDocument ?? this).documentElement; }';
 
@@ -44,7 +43,7 @@ export function createCdpDriver(tab: CdpTabHandle, progress: Progress): PageDriv
     interception: createInterception(tab),
     consoles: () => listConsoles(tab),
     withOriginalPositions,
-    requestLog: createRequestLog(tab, progress),
+    requestLog: tab.requests,
     evaluation: createEvaluation(tab),
     emulation: createEmulation(tab),
     mocks: createMocks(tab, progress),
