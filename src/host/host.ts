@@ -12,6 +12,7 @@ import { parseTypedUrlOrFile } from '../sources/browser/url.js';
 import { BUILT_IN_TOOLS } from '../tools/built-in/index.js';
 import { defineSiteTool } from '../tools/folder/define-site-tool.js';
 import { noteFailedRequests } from '../tools/network/tool-call-failures.js';
+import { noteCallErrors } from '../tools/page/call-errors.js';
 import { type Cleanup, runCleanups } from '../util/cleanups.js';
 import { errorMessage } from '../util/error-message.js';
 import { ignore } from '../util/ignore.js';
@@ -71,7 +72,7 @@ export function createHost(typed: HostOptions): Host {
     policy,
     timeoutMs,
     interrupt: vmInterrupter,
-    noteAfterCall: (call, beganAt) => noteFailedRequests(hub, call, beganAt),
+    notesAfterCall: (call, beganAt) => [noteFailedRequests(hub, call, beganAt), noteCallErrors(hub, call, beganAt)],
     approve: approve && ((question) => approve({ ...approvalDetails(question), signal: question.signal })),
   });
 

@@ -43,8 +43,8 @@ export interface CallSettings {
   approve?: ApprovalHandler;
   /** Puts a time limit on validating arguments against a schema that is not trusted. */
   interrupt?: TimeLimitedRunner;
-  /** Gives a note on what went wrong in the page since the call began to run, once the page has settled. */
-  noteAfterCall?(call: CallTarget, beganAt: number): Promise<string | undefined> | undefined;
+  /** Gives notes on what went wrong in the page since the call began to run, once the page has settled. */
+  notesAfterCall?(call: CallTarget, beganAt: number): (Promise<string | undefined> | undefined)[];
 }
 
 /** The options of one call. `timeoutMs`, `approve` and `confirm` override the hub's settings. */
@@ -164,9 +164,10 @@ export class CallRunner {
         const since = outcome.navigatedTo ? { ...before, frame: undefined } : before;
         await this.#waits.waitUntilSettled(page, since, progress.signal, this.#countPending(page, 0) === 1);
       }
-      const noting = !progress.signal.aborted && this.#settings.noteAfterCall?.(call, beganAt);
-      const note = noting && (await noting);
-      if (note) progress.notes.push(note);
+      for (const noting of (!progress.signal.aborted && this.#settings.notesAfterCall?.(call, beganAt)) || []) {
+        const note = noting && (await noting);
+        if (note) progress.notes.push(note);
+      }
       return outcome;
     } catch (error) {
       // An error has no place for notes, so they are reported as changes of the page.

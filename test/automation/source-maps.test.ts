@@ -2,6 +2,7 @@ import { transformSync } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findPositions, formatPosition, MAX_SOURCE_MAP_SIZE, replacePositions } from '../../src/core/source-maps.js';
+import { native, tool } from '../support/pages.js';
 import { counted } from './calls.js';
 import { click, sharedAgent } from './steps.js';
 
@@ -38,6 +39,15 @@ test("an error has its original place in a step's answer, in the console and in 
   expect(cookies).toEqual([undefined]);
 });
 
+test("a tool's call tells where its handler threw, and of an uncaught error, but not of an earlier one", async () => {
+  const press = tool('press', `() => document.querySelector('button').click()`);
+  await visitWithMap(INLINE, { html: native(tool('sum', '() => total()'), press, tool('fine')) });
+  expect(await agent.text('sum')).toMatch(/reading 'items'.*The tool threw at .*src\/cart\.ts:5:15/s);
+  expect(await agent.text('press')).toMatch(/Uncaught TypeError: .*src\/cart\.ts:5:15\)/s);
+  await agent.act(click('Pay'));
+  expect(await agent.text('fine')).toBe('fine ran');
+});
+
 test("an inline map is the running script's, and needs no request", async () => {
   const url = await visitWithMap(INLINE, { headers: { 'content-security-policy': "connect-src 'none'" } });
   agent.site.routes.delete(new URL(url).pathname);
@@ -68,7 +78,7 @@ test("a map that is missing, too large or malformed leaves the browser's place, 
     const url = await visitWithMap(mapUrl);
     const answers = [await agent.act(click('Pay')), await agent.text('webmcp_read_console')];
     for (const answer of answers) expect(answer).toContain(`${url}:1:`);
-    expect(answers[1]).not.toContain(mapUrl);
+    expect([...answers, await agent.text('webmcp_read_network')].join()).not.toContain(mapUrl);
   }
   expect(malformed.requests).toHaveLength(1);
 });

@@ -197,6 +197,7 @@ export class CdpBrowser {
       openerId: opener?.page.id,
       canSubmit: true,
       activity: (since) => tab.activity(since),
+      takeCallErrors: (since) => tab.takeCallErrors(since),
       requestLog: () => tab.cdp.requests,
       refresh: () => tab.poll(),
       exceptions: exceptions && (() => exceptions.texts()),

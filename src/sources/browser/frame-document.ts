@@ -16,6 +16,8 @@ export interface FrameDocumentOptions {
   observeCall(name: string, input: JsonObject): ObservedCall;
   refreshChildren(): Promise<unknown>;
   onPageInfo(title: string, becameActive: boolean): void;
+  /** Takes what the document claims to be a list of `ReportedError`s. */
+  onErrors(claimed: unknown): void;
 }
 
 /** The tools of one document in a CDP tab: their list, kept current over its channel, and their calls. */
@@ -44,6 +46,7 @@ export class FrameDocument {
       onMessage: (message) => {
         if (message.type === 'page') this.#onPageMessage(message);
         else if (message.type === 'flushed') this.#flushes.emit();
+        else if (message.type === 'errors') options.onErrors(message.errors);
       },
       onEnd: (fault) => fault && this.#hints.push(`The page broke the reader of its tools. ${fault}`),
     });

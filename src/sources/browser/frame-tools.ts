@@ -8,6 +8,7 @@ import type { TabInstrumentation } from '../../drivers/cdp/tab.js';
 import { ignore } from '../../util/ignore.js';
 import type { JsonObject } from '../../util/json.js';
 import { ERROR_PAGE_HINT, emptyToolSource } from '../empty-tool-source.js';
+import { CallErrorLog } from './call-error-log.js';
 import { DocumentChannel } from './document-channel.js';
 import { FrameDocument } from './frame-document.js';
 import { NativeCallObserver } from './native-call-observer.js';
@@ -50,6 +51,7 @@ const OVER_LIMIT: ToolListFault = {
 /** Reads the tools of each document in a CDP tab, and lists them with the hub for as long as the document is shown. */
 export class FrameTools implements TabInstrumentation {
   readonly uncaughtErrorsScript: string;
+  readonly callErrors = new CallErrorLog();
   readonly #options: FrameToolsOptions;
   readonly #entries = new Map<string, FrameEntry>();
   readonly #nativeCalls = new WeakMap<CdpTarget, NativeCallObserver>();
@@ -169,6 +171,7 @@ export class FrameTools implements TabInstrumentation {
       channel,
       observeCall: (name, input) => this.#nativeCallsOf(target).observe(frameId, name, JSON.stringify(input)),
       refreshChildren: () => Promise.all(children().map((child) => this.refreshFrame(child))),
+      onErrors: (claimed) => this.callErrors.add(frame, claimed),
       onPageInfo(title, becameActive) {
         if (!isTop) return;
         if (title !== page.title) directory.updatePage(page, { title });

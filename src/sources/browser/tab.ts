@@ -1,4 +1,5 @@
 import { mergeSignalsSince, type PageActivity } from '../../core/activity.js';
+import type { CallError } from '../../core/call-errors.js';
 import type { DownloadReport } from '../../core/download.js';
 import { unknownToolError } from '../../core/errors.js';
 import type { Page, PageRegistrar } from '../../core/page.js';
@@ -75,6 +76,10 @@ export class BrowserTab implements DownloadingTab {
     if (!seen) return undefined;
     for (const beganAt of this.downloading.values()) seen.traffic.isFetching ||= beganAt >= since;
     return { ...mergeSignalsSince(since, this.#tools.signals()), ...seen };
+  }
+
+  takeCallErrors(since: number): CallError[] {
+    return this.#tools.callErrors.take(since);
   }
 
   /** False for a tab that is still empty, such as one that was opened only for a download. */

@@ -13,6 +13,7 @@ import type { CdpSession } from '../connection.js';
 import type { FrameManager } from '../frame-manager.js';
 import { mockEffectOn } from '../mocked-requests.js';
 import { enableNetwork, type NetworkManager } from '../network-manager.js';
+import { isSourceMapRequest } from '../source-maps/requested-maps.js';
 import type { TabSession, TabSessions } from '../tab-sessions.js';
 import { base64Payload, readRequestBody, readResponseBody, readUnfinishedBody, textPayload } from './payloads.js';
 import { Exchange, limitHeaders, RecordedRequest, type RequestStart } from './recorded-request.js';
@@ -220,6 +221,7 @@ export class RequestRecorder implements RequestLogDriver {
     }
     // The browser asks for the icon by itself.
     if (!RECORDED_URL.test(url) || (type === 'other' && url.endsWith('/favicon.ico'))) return;
+    if (isSourceMapRequest(session, url)) return;
     const { frames, topFrameId } = this.#options;
     const isOfFrame = frameId && kind !== 'worker';
     // A worker's script has no loader, and its own address as that of its document.
@@ -295,6 +297,7 @@ export class RequestRecorder implements RequestLogDriver {
   #onIssue({ session, kind }: TabSession, { details }: Protocol.Audits.InspectorIssue): void {
     const { blockedURL: url, violatedDirective, isReportOnly } = details.contentSecurityPolicyIssueDetails ?? {};
     if (!url || isReportOnly || violatedDirective !== 'connect-src' || !RECORDED_URL.test(url)) return;
+    if (isSourceMapRequest(session, url)) return;
     const type = url.startsWith('ws') ? 'websocket' : 'fetch';
     const request = this.#begin({
       requestId: '',
