@@ -18,6 +18,8 @@ import { openPageTool } from './open-page.js';
 /** How many mocks a tab may have. */
 export const MAX_MOCKS = 50;
 
+const EXTENSION_SCOPE = 'A request to a site that is not allowed in the extension still goes to its server.';
+
 interface MockInput extends MockBehavior {
   url?: string;
   method?: string;
@@ -63,7 +65,8 @@ export const mockTool = defineTool({
 
     const { mocks, summary } = command.do === 'add' ? add(before, command.mock) : remove(before, command.target);
     await requireAutomation(context, 'setMocks')(mocks, refusalNote);
-    const output = command.do === 'add' ? summary : `${summary}\n${describeMocks(await listMocks())}`;
+    const scope = context.page.kind === 'extension' ? ` ${EXTENSION_SCOPE}` : '';
+    const output = command.do === 'add' ? summary + scope : `${summary}\n${describeMocks(await listMocks())}`;
     return { status: 'completed', output };
   },
 });
