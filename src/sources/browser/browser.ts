@@ -39,6 +39,7 @@ export class CdpBrowser {
   /** The empty tab that a launched browser starts with, which the first page takes over. */
   #initialTab: Promise<string> | undefined;
   #onTab: ((targetId: string) => void) | undefined;
+  #latestTargetId: string | undefined;
   #opening = 0;
   #isHeadless: boolean;
   readonly #browserTabs: BrowserTabs = {
@@ -129,6 +130,8 @@ export class CdpBrowser {
     const tab = this.#tabs.get(targetId);
     if (tab) {
       Object.assign(tab.page, { owned: true });
+      // Where no person can switch tabs, the one that pagewire has opened last is in front.
+      if (this.#options.unattended && this.#latestTargetId === targetId) tab.cdp.focus.setInFront(true);
       return tab;
     }
     await this.#closeTab(targetId);
@@ -174,6 +177,8 @@ export class CdpBrowser {
     const { targetId, url, title, subtype } = targetInfo;
     // The sessions that the console and custom tools have for themselves are announced here too.
     if (this.#tabs.has(targetId) || targetInfo.type !== 'page') return;
+    this.#latestTargetId = targetId;
+    this.#forgetFrontTab();
     const session = connection.createSession(sessionId, connection.root);
     if (!subtype && this.#refusesPopUp(targetInfo, session)) return;
     // Prerendered pages and the browser's own windows are not tabs.
@@ -214,6 +219,8 @@ export class CdpBrowser {
       exceptions,
     });
     this.#tabs.set(targetId, tab);
+    // An action can bring its tab, or a tab that this has opened before, to the front.
+    tab.cdp.actionStarts.add(() => this.#forgetFrontTab(tab));
     session.onEnd(() => {
       this.#tabs.delete(targetId);
       if (this.isAlive) opened.delete(targetId);
@@ -222,6 +229,10 @@ export class CdpBrowser {
       directory.updatePage(page, { windowId: this.#windowNumber(windowId) });
     });
     this.#onTab?.(targetId);
+  }
+
+  #forgetFrontTab(except?: BrowserTab): void {
+    for (const tab of this.#tabs.values()) if (tab !== except) tab.cdp.focus.setInFront(false);
   }
 
   #tabOf(frameId: string): BrowserTab | undefined {
