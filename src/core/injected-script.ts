@@ -90,6 +90,8 @@ export interface InjectedScript extends PointerScript, FieldScript, CollectScrip
    * element stands for the same item.
    */
   locate(target: string, options: LocateOptions): DocumentSearchResult<TargetMatches>;
+  /** The same without a new look at the document. Nothing unless it is as last read, and has one match. */
+  locateInKeptSnapshot(target: string, options: LocateOptions): DocumentSearchResult<TargetMatches> | undefined;
   /** The control at a point, or else the innermost element there. */
   locatePoint(point: Point): PointMatch;
   isTextVisible(text: string): DocumentSearchResult<boolean>;

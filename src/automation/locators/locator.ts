@@ -230,12 +230,12 @@ async function findByName(
   const { in: within, place } = parseTarget(name);
   const selector = parseSelector(name);
   const options = { purpose, needsRow, identifies, allowsCount: allowsCount && !place };
-  const found = await context.searchFrames((frame) =>
-    context.driver.callInjected(frame, 'locate', name, {
-      ...options,
-      list: frame === list?.frame ? list.id : undefined,
-    }),
-  );
+  const { callInjected } = context.driver;
+  const found = await context.searchFrames(async (frame) => {
+    const inFrame = { ...options, list: frame === list?.frame ? list.id : undefined };
+    const known = await callInjected(frame, 'locateInKeptSnapshot', name, inFrame);
+    return known ?? callInjected(frame, 'locate', name, inFrame);
+  });
   if (found.some(({ result }) => result.isInvalid)) {
     const fix = "Write it like css=.row > a. If it is the page's own text, put quotes round all of it";
     throw new StepFailure(`${JSON.stringify(truncate(selector ?? '', 200))} is not a valid CSS selector. ${fix}.`);

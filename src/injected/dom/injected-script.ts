@@ -10,7 +10,7 @@ import { createFieldScript } from './field-script.js';
 import { generateTarget, isSecretField } from './generate-target.js';
 import { createFocusHandle, endTargetUse, forgetLastTarget, isHandleValid } from './handles.js';
 import { createLiveRegionScript } from './live-region-script.js';
-import { isTextVisible, locate } from './locate.js';
+import { isTextVisible, locate, locateInKeptSnapshot } from './locate.js';
 import { locatePoint } from './locate-point.js';
 import { nextAnimationFrame, nextDomChange, remainingAnimationMs } from './motion.js';
 import { createPointerScript } from './pointer-script.js';
@@ -43,6 +43,7 @@ export function createInjectedScript(): InjectedScript {
       return snapshotToMarkdown(takeSnapshotOfPart(editorOfInput(element)?.root ?? element), links);
     },
     locate,
+    locateInKeptSnapshot,
     locatePoint,
     isTextVisible,
     matchSelector: queryElements,

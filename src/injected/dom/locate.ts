@@ -43,22 +43,31 @@ export function locate(targetText: string, options: LocateOptions): DocumentSear
   const selector = parseSelector(targetText);
   if (selector !== undefined) return locateBySelector(selector);
   if (options.identifies) endTargetUse();
-  const searchIn = (snapshot: DomSnapshot): NameSearch =>
-    options.purpose === 'part' ? findParts(snapshot, targetText) : findByName(snapshot, targetText, options);
-  const kept = options.identifies ? keptSnapshot() : takeKeptSnapshot(targetText);
-  // The page that the agent has just read settles a target that has one match in it. Any other outcome needs a new look.
-  if (kept && (!kept.isOnlyForFields || isPlainFieldTarget(targetText, options))) {
-    const search = searchIn(kept.snapshot);
-    const mayUse = !kept.isOnlyForFields || hasOnlyOneField(search);
-    const found = mayUse ? chooseMatches(kept.snapshot, search, targetText, options) : undefined;
-    if (found?.result.exact.length === 1) return found;
-  }
   const snapshot = takeSnapshot();
   if (isPlainFieldTarget(targetText, options)) {
     keepSnapshot(snapshot);
     takeKeptSnapshot(targetText);
   }
-  return chooseMatches(snapshot, searchIn(snapshot), targetText, options);
+  return chooseMatches(snapshot, searchSnapshot(snapshot, targetText, options), targetText, options);
+}
+
+/** As `locate`, in the snapshot that was last taken. Gives nothing unless that is still good, and has one match. */
+export function locateInKeptSnapshot(
+  targetText: string,
+  options: LocateOptions,
+): DocumentSearchResult<TargetMatches> | undefined {
+  if (parseSelector(targetText) !== undefined) return undefined;
+  const kept = options.identifies ? keptSnapshot() : takeKeptSnapshot(targetText);
+  if (!kept || (kept.isOnlyForFields && !isPlainFieldTarget(targetText, options))) return undefined;
+  if (options.identifies) endTargetUse();
+  const search = searchSnapshot(kept.snapshot, targetText, options);
+  if (kept.isOnlyForFields && !hasOnlyOneField(search)) return undefined;
+  const found = chooseMatches(kept.snapshot, search, targetText, options);
+  return found.result.exact.length === 1 ? found : undefined;
+}
+
+function searchSnapshot(snapshot: DomSnapshot, targetText: string, options: LocateOptions): NameSearch {
+  return options.purpose === 'part' ? findParts(snapshot, targetText) : findByName(snapshot, targetText, options);
 }
 
 /** Whether a target means a field by its name alone, so that what the rest of the page shows does not matter. */
