@@ -8,6 +8,8 @@ import type { AutomationContext } from './context.js';
 
 /** The shortest pause between two checks of a page. */
 export const POLL_INTERVAL_MS = 50;
+/** How long an answer after a step is waited for. A document that is navigating away gives none that it has not sent already. */
+export const LEAVING_DOCUMENT_MS = 200;
 
 /**
  * Checks a condition until it holds or `ms` have passed, and returns whether it held. A slow check is followed by as

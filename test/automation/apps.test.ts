@@ -1,21 +1,12 @@
 // Real software, worked as an agent would: by what each answer shows.
-import { buildSync } from 'esbuild';
+
 import { expect, test } from 'vitest';
+import { reactBundle } from '../support/react-bundle.js';
 import { check, click, fill, plain, press, referenceOf, select, sharedAgent, wait } from './steps.js';
 
 const agent = sharedAgent([], { reusesTab: true });
 
-function bundle(name) {
-  const { outputFiles } = buildSync({
-    entryPoints: [`test/automation/fixtures/${name}.tsx`],
-    bundle: true,
-    jsx: 'automatic',
-    define: { 'process.env.NODE_ENV': '"production"' },
-    write: false,
-    logLevel: 'error',
-  });
-  return { type: 'text/javascript', body: outputFiles[0].text };
-}
+const bundle = (name) => reactBundle(`test/automation/fixtures/${name}.tsx`);
 
 function openApp(name) {
   const { routes } = agent.site;

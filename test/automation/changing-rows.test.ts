@@ -1,28 +1,21 @@
 // A step never lands on another item than the one that was meant, whenever the page swaps its rows.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../apps/playground/support.js';
 import { script } from '../support/pages.js';
+import { reactBundle } from '../support/react-bundle.js';
 import { check, click, drag, fill, plain, press, referenceOf, select, sharedAgent, upload } from './steps.js';
 
 const folder = scratchFolder();
 writeFileSync(join(folder, 'photo.txt'), 'photo');
 const agent = sharedAgent(['--allow-upload', folder], { reusesTab: true });
 
-const { outputFiles } = buildSync({
-  entryPoints: ['test/automation/fixtures/index-list.tsx'],
-  bundle: true,
-  jsx: 'automatic',
-  define: { 'process.env.NODE_ENV': '"production"' },
-  write: false,
-  logLevel: 'error',
-});
+const app = reactBundle('test/automation/fixtures/index-list.tsx');
 
 /** Sencha is the first row, and Oolong takes its place when the list is reversed. */
 async function openList(query) {
-  agent.site.routes.set('/list.js', { type: 'text/javascript', body: outputFiles[0].text });
+  agent.site.routes.set('/list.js', app);
   const setQuery = script(`history.replaceState(null, '', '?${query}')`);
   await agent.visit(`${setQuery}<div id="root"></div><script src="/list.js"></script>`);
   return agent.read();

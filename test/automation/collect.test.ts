@@ -1,9 +1,9 @@
 // The `collect` step: each row once, and the truth about the end.
 import { readFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { withLimits } from '../support/limits.js';
 import { script } from '../support/pages.js';
+import { reactBundle } from '../support/react-bundle.js';
 import { click, referenceOf, scroll, sharedAgent, wait } from './steps.js';
 
 const LIMITS = { MIN_LIST_QUIET_MS: 300, MAX_TARGET_WAIT_MS: 1000, MAX_COLLECTED_PAGES: 5, MAX_COLLECTED_ROWS: 1500 };
@@ -124,22 +124,12 @@ describe('by scrolling', () => {
   });
 
   test("react-window's lists give their rows, with ARIA or without", async () => {
-    const { outputFiles } = buildSync({
-      stdin: {
-        contents: `import { createRoot } from 'react-dom/client'; import { List } from 'react-window';
+    const app = reactBundle(`import { createRoot } from 'react-dom/client'; import { List } from 'react-window';
           const Row = ({ index, style, ariaAttributes, hasAria }) =>
             <div style={style} {...(hasAria && ariaAttributes)}>Box {Math.floor(index / 7)}</div>;
           createRoot(root).render([true, false].map((hasAria) => <List aria-label={hasAria ? 'With' : 'Without'}
-            rowCount={70} rowHeight={(at) => 15 + at % 3 * 9} rowComponent={Row} rowProps={{ hasAria }} style={{ height: 250 }} />));`,
-        loader: 'jsx',
-        resolveDir: '.',
-      },
-      bundle: true,
-      jsx: 'automatic',
-      define: { 'process.env.NODE_ENV': '"production"' },
-      write: false,
-    });
-    const bundle = agent.site.page({ type: 'text/javascript', body: outputFiles[0].text });
+            rowCount={70} rowHeight={(at) => 15 + at % 3 * 9} rowComponent={Row} rowProps={{ hasAria }} style={{ height: 250 }} />));`);
+    const bundle = agent.site.page(app);
     await agent.visit(`<div id="root"></div><script src="${bundle}"></script>`);
     for (const name of ['With', 'Without']) {
       const { note, lines } = await collected(collect(`list "${name}"`));

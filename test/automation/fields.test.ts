@@ -1,9 +1,9 @@
-import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MAX_RANGE_KEYS, RangeSearch } from '../../src/automation/actions/range-search.js';
 import { isSameValue } from '../../src/injected/dom/same-value.js';
 import { script } from '../support/pages.js';
+import { reactBundle } from '../support/react-bundle.js';
 import { check, click, fill, plain, press, referenceOf, select, sharedAgent } from './steps.js';
 
 const agent = sharedAgent([], { reusesTab: true });
@@ -210,15 +210,7 @@ describe('sliders and spin buttons', () => {
 
 describe('menus', () => {
   test("Material UI's slider, menus for several values, late options, and a controlled long text", async () => {
-    const { outputFiles } = buildSync({
-      entryPoints: ['test/automation/fixtures/fields.tsx'],
-      bundle: true,
-      jsx: 'automatic',
-      define: { 'process.env.NODE_ENV': '"production"' },
-      write: false,
-      logLevel: 'error',
-    });
-    agent.site.routes.set('/fields.js', { type: 'text/javascript', body: outputFiles[0].text });
+    agent.site.routes.set('/fields.js', reactBundle('test/automation/fixtures/fields.tsx'));
     await agent.visit('<div id="root"></div><script src="/fields.js"></script>');
     const answer = await act(
       fill('Heat', '85'),

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { script } from '../support/pages.js';
+import { reactBundle } from '../support/react-bundle.js';
 import { readEach } from './readings.js';
 import { click, plain, scroll, sharedAgent, wait } from './steps.js';
 
@@ -285,14 +285,7 @@ test('AG Grid reads as a table in the order shown, and says what it has not draw
 });
 
 test("react-window's lists and grid say how long they are, with ARIA or without", async () => {
-  const { outputFiles } = buildSync({
-    entryPoints: ['test/automation/fixtures/windowed-list.tsx'],
-    bundle: true,
-    jsx: 'automatic',
-    define: { 'process.env.NODE_ENV': '"production"' },
-    write: false,
-  });
-  const bundle = agent.site.page({ type: 'text/javascript', body: outputFiles[0].text });
+  const bundle = agent.site.page(reactBundle('test/automation/fixtures/windowed-list.tsx'));
   await agent.visit(`<div id="root"></div><script src="${bundle}"></script>`);
   await agent.act(wait('Letter 5'), wait('2:2'));
   const reading = await agent.read();

@@ -154,3 +154,25 @@ test('a target is found in the page as it is, also where only a style sheet has 
   await agent.call('swap');
   expect(await agent.act(click('Go'))).toMatch(/^later$/m);
 });
+
+test('a field that typing brings into view by CSS alone is a rival for the next step', async () => {
+  await visit(`<style>:placeholder-shown ~ .more { display: none }</style><input aria-label="Guest" placeholder="Name">
+    <label>City <input></label><label class="more">City <input></label>`);
+  expect(await failure(fill('Guest', 'Ana'), fill('City', 'Porto'))).toContain('2 elements have that name');
+});
+
+test('a field is not found by a name that an earlier step has changed', async () => {
+  await visit(
+    `<span id="days">Every <input aria-label="Count" value="3"> days at</span><input aria-labelledby="days">`,
+  );
+  expect(await failure(fill('Count', '4'), fill('Every 3 days at', 'noon'))).toContain('"Every 4 days at"');
+});
+
+test('a click waits for a target that the mouse sets moving, by a script or by CSS', async () => {
+  await visit(`<style>p:hover button { margin-left: 300px } p button { transition: margin 150ms }</style>
+    <p><button onclick="say('Assam at ' + this.offsetLeft)">Assam</button></p>
+    <button onclick="say('Keemun at ' + this.offsetLeft)" onmouseover="slide(this)">Keemun</button>
+    ${script(`let left = 0; function slide(button) { button.onmouseover = null;
+      requestAnimationFrame(() => { button.style.marginLeft = (left += 100) + 'px'; if (left < 300) slide(button); }); }`)}`);
+  expect(await agent.act(click('Assam'), click('Keemun'))).toContain('Assam at 300\nKeemun at 300');
+});

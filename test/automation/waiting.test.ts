@@ -298,3 +298,11 @@ describe('through the extension', () => {
     expect(answer).toContain(`The request GET ${url} has no answer`);
   });
 });
+
+test('a tab goes on drawing during a step that puts another tab in front of it', async () => {
+  const draw = `function draw(count) { bar.style.width = count + 'px';
+    if (count < 40) requestAnimationFrame(() => draw(count + 1)); else bar.after('Drawn'); }`;
+  await agent.visitInNewTab(`${script(draw)}<button onclick="window.open('${quick()}'); draw(0)">Go</button>
+    <div id="bar" style="height:9px;background:red"></div>`);
+  expect(await agent.act(click('Go'), wait('Drawn'))).toMatch(/^Drawn$/m);
+});

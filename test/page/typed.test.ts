@@ -1,10 +1,10 @@
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
-import { buildSync } from 'esbuild';
 import ts from 'typescript';
 import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { defineTool } from '../../src/page/entries/library.js';
+import { reactBundle } from '../support/react-bundle.js';
 import { HELPERS, MODULE, namesIn, REGISTRIES, useBrowser } from './support.js';
 
 const valibotSchema = v.object({ item: v.string(), count: v.optional(v.number(), 1) });
@@ -51,20 +51,12 @@ test("the handler's input type is inferred", () => {
   expect(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '))).toEqual([]);
 });
 
-const [{ text: app }] = buildSync({
-  entryPoints: ['test/page/fixtures/app.tsx'],
-  bundle: true,
-  jsx: 'automatic',
-  define: { 'process.env.NODE_ENV': '"development"' },
-  write: false,
-}).outputFiles;
+const app = reactBundle('test/page/fixtures/app.tsx', 'development');
 
 describe.each(REGISTRIES)('React in StrictMode, with %s', (_, webmcp) => {
   const world = useBrowser({ webmcp, reusesTab: true });
   const open = () =>
-    world.open(
-      `${HELPERS}${MODULE}<div id=root></div><script src="${world.site.page({ type: 'text/javascript', body: app })}"></script>`,
-    );
+    world.open(`${HELPERS}${MODULE}<div id=root></div><script src="${world.site.page(app)}"></script>`);
 
   test('useTool ties a tool to a component, and calls the latest handler', async () => {
     const page = await open();

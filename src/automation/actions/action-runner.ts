@@ -10,6 +10,7 @@ import type { AutomationContext } from '../context.js';
 import { finishNavigation } from '../effects/step-navigation.js';
 import { describeWaitingForm } from '../locators/actionability.js';
 import { type ElementHandle, type Locator, waitUntilActionable } from '../locators/locator.js';
+import { LEAVING_DOCUMENT_MS } from '../polling.js';
 import { FilledFields } from './filled-fields.js';
 import { type ClickOptions, clickElement, moveMouseOnto } from './mouse.js';
 
@@ -18,8 +19,6 @@ export type StepAction = (runner: ActionRunner, step: Step, next?: Step) => Prom
 /** May throw, in order to keep a step from giving that document any input. */
 type BeforeInput = (frame: DriverFrame) => Promise<void>;
 
-/** How long a question after a step is waited for. A document that is navigating away answers no more. */
-const LEAVING_DOCUMENT_MS = 200;
 /** The steps that only set a field. A `select` is none of them, since its options often depend on an earlier field. */
 const FIELD_STEPS = new Set<Step['do']>(['fill', 'type', 'check', 'uncheck']);
 /** How long a submit guard is known to be on after it has started. It ends by itself after a minute. */

@@ -7,11 +7,8 @@ import type { Step } from '../../core/step.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
-import { askUnlessNavigated } from '../polling.js';
+import { askUnlessNavigated, LEAVING_DOCUMENT_MS } from '../polling.js';
 import { withReferences } from '../references.js';
-
-/** How long a document that is navigating away gets for the answer that it has sent already. */
-const LEAVING_DOCUMENT_MS = 200;
 
 const INTENTS: Partial<Record<Step['do'], StepIntent>> = {
   fill: 'edit',

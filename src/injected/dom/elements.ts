@@ -107,3 +107,10 @@ export function isFrameElement(element: Element): boolean {
 export function labelsOf(element: Element): HTMLLabelElement[] {
   return [...((('labels' in element && !(element instanceof HTMLFormElement) && element.labels) || []) as [])];
 }
+
+/** The boxes of a text's lines, or of all that is inside an element. */
+export function contentBoxesOf(node: Node): DOMRect[] {
+  const range = new Range();
+  range.selectNodeContents(node);
+  return [...range.getClientRects()];
+}

@@ -1,14 +1,14 @@
 // Watches the filled fields during one step, and blocks input that would send a form after one has lost its value.
 // Nothing says which handler sends a request, so any button counts as one that sends.
+
 import type { StepIntent, ValueChange } from '../../core/field-script.js';
 import { ariaOf } from './aria.js';
 import { widgetRoleOf } from './controls.js';
 import { selfAndAncestors } from './elements.js';
 import { labeledControlOf } from './fields.js';
 import { type FilledValue, filledValues } from './filled-values.js';
+import { GUARD_LIFETIME_MS } from './guard-lifetime.js';
 
-/** A watch ends by itself after this long, in case pagewire was killed or disconnected. */
-const MAX_WATCH_MS = 60_000;
 const INPUT_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'keydown', 'keyup'];
 const FIELD_ROLE = /^(checkbox|radio|switch|option|combobox|listbox|(text|search)box|spinbutton|slider)$/;
 const SEARCH_BOX = '[type=search], [role=searchbox], :is(search, [role=search]) *';
@@ -40,7 +40,7 @@ export class FieldWatch {
       if (beginsCall && (value.wasUsed || value.state() !== 'kept')) value.forget();
       else if (intent === 'edit') expectUnchanged(value);
     }
-    const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(MAX_WATCH_MS)]);
+    const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(GUARD_LIFETIME_MS)]);
     const listen = (target: EventTarget, type: string, listener: (event: Event) => void): void =>
       target.addEventListener(type, listener, { capture: true, signal });
     if (intent !== 'edit') for (const type of INPUT_EVENTS) listen(window, type, (event) => this.#onInput(event));

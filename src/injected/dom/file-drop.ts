@@ -1,15 +1,15 @@
 // Follows files that are dragged onto a page, and tells whether it took them.
+
 import type { DropHandler, DropResult } from '../../core/pointer-script.js';
 import { afterPageListeners } from './after-listeners.js';
 import { matchesSelector } from './dom-text.js';
 import { selfAndAncestors } from './elements.js';
+import { GUARD_LIFETIME_MS } from './guard-lifetime.js';
 import { clickListenerTargets } from './snapshot/control-nodes.js';
 
 const CLICKABLE = 'button, a[href], label, summary, [onclick], [role=button], [role=link], [role^=menuitem]';
 /** A listener further out than this serves many elements, and says nothing about one of them. */
 const MAX_LISTENER_DISTANCE = 3;
-/** The guard ends by itself after this long, in case pagewire was killed or disconnected. */
-const MAX_GUARD_MS = 60_000;
 
 /** Whether a click on the element seems to do something. */
 export function looksClickable(element: Element): boolean {
@@ -39,7 +39,7 @@ export class FileDropGuard {
     this.result = new Promise((resolve) => {
       this.#settle = resolve;
     });
-    const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(MAX_GUARD_MS)]);
+    const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(GUARD_LIFETIME_MS)]);
     signal.addEventListener('abort', () => this.#changes.disconnect());
     const listen = (type: string, listener: (event: Event) => void): void =>
       addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal });

@@ -1,14 +1,14 @@
 // Blocks keyboard, file and drag events when their element is no longer the step's target. `ClickGuard` does this for
 // clicks.
+
 import type { InputBlockedAt } from '../../core/pointer-script.js';
 import { isInClosedRoot } from './closed-roots.js';
+import { GUARD_LIFETIME_MS } from './guard-lifetime.js';
 import { isHandleValid, itemIdentityOf } from './handles.js';
 
 /** Returns the stage at which the input is blocked, or undefined to let the event through. */
 type BlockRule = (event: Event) => InputBlockedAt | undefined;
 
-/** A guard ends by itself after this long, in case pagewire was killed or disconnected. */
-const MAX_GUARD_MS = 60_000;
 const MODIFIER = /^(Shift|Control|Alt|Meta)$/;
 
 /**
@@ -30,7 +30,7 @@ export class InputGuard {
       event.stopImmediatePropagation();
       if (isFirst) undo?.(event);
     };
-    const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(MAX_GUARD_MS)]);
+    const signal = AbortSignal.any([this.#lifetime.signal, AbortSignal.timeout(GUARD_LIFETIME_MS)]);
     // A change event does not cross a shadow boundary, so listen on the element's own root.
     // An input event does, but outside a closed root nothing tells which element it is for.
     const isLocal = (type: string): boolean => type === 'change' || (type === 'input' && isInClosedRoot(element));

@@ -5,7 +5,7 @@ import { isDisabled, widgetRoleOf } from './controls.js';
 import { describeCoveringElement, describeElement } from './describe.js';
 import { matchesSelector } from './dom-text.js';
 import { editorOfInput } from './editor-parts.js';
-import { elementAtPoint, elementIdOf, labelsOf, selfAndAncestors } from './elements.js';
+import { contentBoxesOf, elementAtPoint, elementIdOf, labelsOf, selfAndAncestors } from './elements.js';
 import { isInert } from './inert.js';
 import { hitAt, viewportOfFrame } from './locate-point.js';
 import { hasStartingAnimation } from './motion.js';
@@ -89,18 +89,13 @@ function candidatePoints(element: Element, use: PointerUse): Point[] {
   if (element instanceof HTMLAreaElement) return pointsInArea(element);
   if (!element.checkVisibility({ visibilityProperty: true }) && getComputedStyle(element).display !== 'contents')
     return [];
-  const boxesIn = (node: Node): DOMRect[] => {
-    const content = new Range();
-    content.selectNodeContents(node);
-    return [...content.getClientRects()];
-  };
   // An element that is not a control was located by its text, so try the text first: its center may be another element.
   const isText = (node: Node): boolean => node instanceof Text && /\S/.test(node.data);
   const texts =
-    use === 'middle' || widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(boxesIn);
+    use === 'middle' || widgetRoleOf(element) ? [] : [...element.childNodes].filter(isText).flatMap(contentBoxesOf);
   const view = visibleBox();
   // An element with no box of its own (`display: contents`) is located by its content's boxes.
-  const boxes = [...texts, ...element.getClientRects(), ...boxesIn(element)].flatMap((box) => {
+  const boxes = [...texts, ...element.getClientRects(), ...contentBoxesOf(element)].flatMap((box) => {
     const [left, top] = [Math.max(box.left, view.left), Math.max(box.top, view.top)];
     const [width, height] = [Math.min(box.right, view.right) - left, Math.min(box.bottom, view.bottom) - top];
     return width > 1 && height > 1 ? { left, top, width, height } : [];

@@ -1,13 +1,13 @@
 // Keeps automation from doing what only the user may: submitting a tool's form that lacks `toolautosubmit`, or
 // operating pagewire's inspector or the browser's error page.
+
 import type { ActionabilityError } from '../../core/actionability.js';
 import { selfAndAncestors } from './elements.js';
+import { GUARD_LIFETIME_MS } from './guard-lifetime.js';
 import { normalizeWhitespace } from './text.js';
 
 const MANUAL_SUBMIT_FORM = 'form[toolname]:not([toolautosubmit])';
 const SUBMITTER = 'button, input:is([type=submit], [type=image])';
-/** The guard ends by itself after this long, in case pagewire was killed or disconnected. */
-const MAX_GUARD_MS = 60_000;
 
 let activeGuard: { lifetime: AbortController; timer: ReturnType<typeof setTimeout> } | undefined;
 let blockedFormName: string | undefined;
@@ -19,7 +19,7 @@ let blockedFormName: string | undefined;
 export function startSubmitGuard(submits: boolean): void {
   stopSubmitGuard();
   if (submits) return;
-  activeGuard = { lifetime: new AbortController(), timer: setTimeout(stopSubmitGuard, MAX_GUARD_MS) };
+  activeGuard = { lifetime: new AbortController(), timer: setTimeout(stopSubmitGuard, GUARD_LIFETIME_MS) };
   watchForms(window);
   // `form.submit()` fires no submit event, so its navigation is blocked instead.
   (window as Window & { navigation?: EventTarget }).navigation?.addEventListener(

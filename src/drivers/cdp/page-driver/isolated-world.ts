@@ -7,14 +7,12 @@ import { packageFilePath } from '../../../util/node/package-file.js';
 import { CdpError, type CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
 import { DocumentInspector } from './inspection/document-inspector.js';
-import type { InspectedWorld } from './inspection/inspected-world.js';
+import { CALL_METHOD, type InspectedWorld } from './inspection/inspected-world.js';
 
 /** The methods that search a whole document, and so need the closed shadow roots that have appeared since its last snapshot. */
 const SEARCHES = new Set<keyof InjectedScript>(['locate', 'isTextVisible', 'focusedElement', 'maskPasswords']);
 /** The name of pagewire's isolated world in every document. */
 export const WORLD_NAME = 'pagewire';
-
-const CALL = 'function (method, ...args) { return this[method](...args); }';
 
 const bundles = new Map<string, string>();
 const openings = new WeakMap<CdpFrame, Promise<IsolatedWorld>>();
@@ -153,7 +151,7 @@ export class IsolatedWorld {
   ): Promise<Protocol.Runtime.RemoteObject> {
     const command = {
       objectId: this.#objectId,
-      functionDeclaration: CALL,
+      functionDeclaration: CALL_METHOD,
       arguments: [method, ...args].map((value) => (value instanceof NodeArgument ? value : { value })),
       awaitPromise: true,
       ...options,

@@ -15,6 +15,7 @@ const CONTENT_TOKEN = new RegExp(
 );
 /** Some icon fonts draw their pictures for ordinary letters, or for whole words. */
 const ICON_FONT = /^[^,]*(icon|awesome|glyph|symbols|dings|etmodules|fontello|icomoon|slick|revicons)/i;
+const BULLET = /^[•◦▪·–-]$/;
 const BULLET_STYLE = /^(none|disc|circle|square|disclosure-.*)$/;
 
 /** The generated text of one state of the document. */
@@ -56,14 +57,9 @@ export class GeneratedContent {
     const type = style.listStyleType;
     const markerStyle = getComputedStyle(item, '::marker');
     if (!/^(normal)?$/.test(markerStyle.content))
-      return this.#contentOf(item, '::marker', markerStyle)
-        .trim()
-        .replace(/^[•◦▪·–-]$/, '');
+      return this.#contentOf(item, '::marker', markerStyle).trim().replace(BULLET, '');
     if (BULLET_STYLE.test(type) || style.listStyleImage !== 'none') return '';
-    if (type.startsWith('"'))
-      return stripInvisible(parseCssString(type))
-        .trim()
-        .replace(/^[•◦▪·–-]$/, '');
+    if (type.startsWith('"')) return stripInvisible(parseCssString(type)).trim().replace(BULLET, '');
     return `${formatCounter(this.#counters.ordinalOf(item), type)}.`;
   }
 

@@ -3,7 +3,7 @@ import { ELEMENT_MARK } from '../../../core/injected-script.js';
 import { MAX_SNAPSHOT_DEPTH, MAX_SNAPSHOT_ELEMENTS } from '../../../core/snapshot.js';
 import { roleOf } from '../aria.js';
 import { widgetRoleOf } from '../controls.js';
-import { elementIdOf, isFrameElement, renderedChildren } from '../elements.js';
+import { contentBoxesOf, elementIdOf, isFrameElement, renderedChildren } from '../elements.js';
 import { arrangeBlock } from './arrange.js';
 import { hasContent } from './blocks.js';
 import { BoxCharts } from './box-charts.js';
@@ -259,10 +259,7 @@ function revealNote(element: Element): SnapshotNode {
 
 /** An `<object>` that can't show its document shows its children instead. */
 function isEmbeddedDocument(element: Element, tag: string): boolean {
-  if (tag !== 'object') return tag === 'embed';
-  const children = new Range();
-  children.selectNodeContents(element);
-  return !children.getClientRects().length;
+  return tag === 'embed' || (tag === 'object' && !contentBoxesOf(element).length);
 }
 
 /** Whether the form has a field whose name shadows a DOM member that the walk uses. */

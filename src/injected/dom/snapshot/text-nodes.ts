@@ -1,4 +1,5 @@
 // Makes the text nodes of a snapshot, each as it is drawn.
+import { contentBoxesOf } from '../elements.js';
 import { stripInvisible } from '../text.js';
 import { GeneratedContent } from './generated-content.js';
 import { markText } from './marks.js';
@@ -49,7 +50,7 @@ export class TextNodes {
     const { data } = node;
     // White space shows nothing, so its color does not matter.
     const style = /\S/.test(data) ? this.#styleOf(container) : PLAIN;
-    if (!style || (style.hidesLine && linesOf(node).every(style.hidesLine))) return;
+    if (!style || (style.hidesLine && contentBoxesOf(node).every(style.hidesLine))) return;
     const plain = stripInvisible(data);
     const text = style.draw?.(plain) ?? plain;
     const shown = this.flow.add(node, container.edit ? markText(text, container.edit.mark) : text);
@@ -172,12 +173,6 @@ function hasTouchingItems(container: TextContainer): boolean {
 
 function svgTextColorOf({ fill, stroke }: CSSStyleDeclaration): string {
   return stroke !== 'none' ? stroke : fill === 'none' ? 'rgba(0, 0, 0, 0)' : fill;
-}
-
-function linesOf(text: Text): DOMRect[] {
-  const range = new Range();
-  range.selectNodeContents(text);
-  return [...range.getClientRects()];
 }
 
 /** Where the lines of an element's text would begin without an indent. An inline box is moved along with its text. */

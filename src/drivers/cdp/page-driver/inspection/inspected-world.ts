@@ -24,3 +24,6 @@ export interface InspectedWorld {
   /** Calls a method that takes nodes. Each costs a command. */
   giveNodes(method: 'markClickListeners' | 'addClosedRoots', nodes: number[]): Promise<void>;
 }
+
+/** The function with which `Runtime.callFunctionOn` calls an object's method by its name. */
+export const CALL_METHOD = 'function (method, ...args) { return this[method](...args); }';

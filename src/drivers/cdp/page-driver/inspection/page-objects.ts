@@ -1,9 +1,7 @@
 // Drives the script that holds objects of the page's own world (injected/entries/page-objects.ts).
 import type { Protocol } from 'devtools-protocol';
 import type { PageObjects } from '../../../../core/inspection.js';
-import type { InspectedWorld } from './inspected-world.js';
-
-const CALL = 'function (method, ...args) { return this[method](...args); }';
+import { CALL_METHOD, type InspectedWorld } from './inspected-world.js';
 
 let lastGroup = 0;
 
@@ -55,7 +53,7 @@ export class PageObjectsHandle {
     this.#objectId ??= this.#inject();
     const reply = await this.#world.session.sendMayFail('Runtime.callFunctionOn', {
       objectId: await this.#objectId,
-      functionDeclaration: CALL,
+      functionDeclaration: CALL_METHOD,
       arguments: [{ value: method }, ...args],
       returnByValue: true,
       silent: true,

@@ -1,0 +1,2 @@
+/** A guard or a watch ends by itself after this long, in case pagewire was killed or disconnected. */
+export const GUARD_LIFETIME_MS = 60_000;
