@@ -1,10 +1,10 @@
 // Decides which area a screenshot shows, and in how many pictures of what size.
 import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
-import { type ImageType, StepFailure } from '../core/automation.js';
+import { StepFailure } from '../core/automation.js';
 import type { DriverFrame } from '../core/driver-frame.js';
 import { PagewireError } from '../core/errors.js';
-import type { Label, Picture, Rect, Screenshot, ScreenshotOptions, Viewport } from '../core/screenshot.js';
+import type { ImageType, Label, Picture, Rect, Screenshot, ScreenshotOptions, Viewport } from '../core/screenshot.js';
 import type { AutomationContext } from './context.js';
 import { type ElementHandle, findPart } from './locators/locator.js';
 import { findElementArea } from './screenshots/element-area.js';
@@ -23,8 +23,6 @@ export const MAX_SCREENSHOT_TILES = 5;
 
 /** Keeps the browser's rounding from making a scaled picture a pixel too large. */
 const SCALE_MARGIN = 0.999;
-/** A picture without a clip has the window's scroll bars too, which are at most this wide. */
-const SCROLL_BAR_PX = 20;
 
 /** The size in pixels to which pictures are scaled down. */
 export interface PictureLimits {
@@ -76,7 +74,9 @@ async function captureDocument(
   const window = round({ x: 0, y: 0, width: viewport.width, height: viewport.height });
   if (!window.width || !window.height)
     throw new PagewireError('unavailable', 'The page has no room in its window. Make that larger.');
-  const { area: ofElement, element } = target ? await findElementArea(setup, target, window) : {};
+  const { area: ofElement, element } = target
+    ? await findElementArea(setup, target, { ...window, ...viewport.client })
+    : {};
   // A main frame that is a child of the top frame is drawn only as far as its own viewport.
   const isWholePage = request.full && !frame.parentId;
   if (isWholePage) await setup.hideScrollBars(frame);
@@ -132,16 +132,13 @@ async function takePicture(
 ): Promise<Picture> {
   const { area, viewport, isWindow, page } = view;
   const { maxSide = MAX_SCREENSHOT_SIDE, maxPixels = MAX_SCREENSHOT_PIXELS } = limits ?? {};
-  const fittingScale = (width: number, height: number): number =>
-    Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)));
-  const fitting = fittingScale(area.width, area.height);
+  const { width, height } = area;
+  const fitting = Math.min(maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height)));
   // For a model, one pixel for each CSS pixel is sharp enough, costs less, and makes coordinates points.
   const sharpest = limits || target ? viewport.ratio : Math.min(viewport.ratio, 1);
   const scale = (fitting < sharpest ? SCALE_MARGIN * fitting : sharpest) / viewport.ratio;
-  const fitsUnclipped = fittingScale(area.width + SCROLL_BAR_PX, area.height + SCROLL_BAR_PX) >= viewport.ratio;
-  const needsClip = !isWindow || scale !== 1 || viewport.isScaled || !fitsUnclipped;
+  const needsClip = !isWindow || scale !== 1 || viewport.isScaled;
   const data = await capture.screenshot({ frame, type, clip: needsClip ? { area, scale, page } : undefined });
   const size = (type === 'image/png' ? PNG : JPG).calculate(Buffer.from(data, 'base64'));
-  const unclipped = round({ x: 0, y: 0, width: size.width / viewport.ratio, height: size.height / viewport.ratio });
-  return { data, width: size.width, height: size.height, area: needsClip ? area : unclipped };
+  return { data, width: size.width, height: size.height, area };
 }

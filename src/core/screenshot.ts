@@ -1,15 +1,19 @@
 // The types of screenshots, from the driver up to the tools.
 import type { Point } from './actionability.js';
-import type { ImageType } from './automation.js';
 import type { DriverFrame } from './driver-frame.js';
+
+/** The formats of a screenshot. */
+export type ImageType = 'image/jpeg' | 'image/png';
 
 /** A rectangle in CSS pixels. Unless said otherwise, 0,0 is the top left corner of the window, as for `at 50,60`. */
 export type Rect = Point & { width: number; height: number };
 
-/** The part of a document that is in view, without scroll bars. On a phone it may be less than the layout's viewport. */
+/** The part of a document that is in view, with its scroll bars. On a phone it may be less than the layout's viewport. */
 export interface Viewport {
   width: number;
   height: number;
+  /** The same without the scroll bars. */
+  client: { width: number; height: number };
   /** The device's pixels for each CSS pixel, with the browser's zoom, and without a phone's scaling of the page. */
   ratio: number;
   /** A phone or a pinch has scaled the page. */

@@ -1,8 +1,7 @@
 // Gathers the references of a page's documents, and has them drawn into pictures.
-import type { ImageType } from '../../core/automation.js';
 import type { DriverFrame } from '../../core/driver-frame.js';
 import { MAX_FRAME_BUSY_MS } from '../../core/page.js';
-import type { Label, Picture, Rect, Screenshot } from '../../core/screenshot.js';
+import type { ImageType, Label, Picture, Rect, Screenshot } from '../../core/screenshot.js';
 import { ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import { withReferences } from '../references.js';

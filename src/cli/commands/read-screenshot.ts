@@ -2,10 +2,10 @@
 
 import { writeFile } from 'node:fs/promises';
 import { extname, parse, resolve } from 'node:path';
-import type { ImageType, SnapshotOptions } from '../../core/automation.js';
+import type { SnapshotOptions } from '../../core/automation.js';
 import { isStartedDownload } from '../../core/download.js';
 import { PagewireError } from '../../core/errors.js';
-import type { ScreenshotOptions } from '../../core/screenshot.js';
+import type { ImageType, ScreenshotOptions } from '../../core/screenshot.js';
 import type { AnswerPreferences } from '../../hub/clients/client-session.js';
 import { type ToolResult, toToolResult } from '../../hub/content.js';
 import { builtInNamed } from '../../hub/resolve-call.js';

@@ -1,6 +1,6 @@
-import type { ImageType } from '../../core/automation.js';
 import type { Page } from '../../core/page.js';
 import { progressFromSignal } from '../../core/progress.js';
+import type { ImageType } from '../../core/screenshot.js';
 import type { PageSnapshot } from '../../core/snapshot.js';
 import type { Outcome } from '../../core/tool.js';
 import { truncate } from '../../util/text.js';

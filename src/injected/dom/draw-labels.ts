@@ -1,6 +1,5 @@
 // Draws labels into a screenshot. The canvas is never attached, so the page can observe none of it.
-import type { ImageType } from '../../core/automation.js';
-import type { Label, Rect } from '../../core/screenshot.js';
+import type { ImageType, Label, Rect } from '../../core/screenshot.js';
 
 /** Dark enough for white text. Neighbours differ, which shows whose label is whose. */
 const COLORS = ['#c2185b', '#1565c0', '#2e7d32', '#6a1b9a', '#bf360c', '#00695c'];

@@ -5,7 +5,7 @@ import { drawLabels } from './draw-labels.js';
 import { documentAndShadowRoots, elementById, selfAndAncestors } from './elements.js';
 import { isHandleValid } from './handles.js';
 import { drawnElementOf, listLabels, measureElement, placeOfFrame } from './screenshot-boxes.js';
-import { visibleBox } from './visual-viewport.js';
+import { visibleBox, windowSize } from './visual-viewport.js';
 
 /** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
 const MAX_MASK_MS = 60_000;
@@ -28,7 +28,8 @@ export function createScreenshotScript(): ScreenshotScript {
       const { width, height } = visibleBox();
       const isScaled = (visualViewport?.scale ?? 1) !== 1;
       const lacksViewportTag = !document.querySelector('meta[name=viewport i]');
-      return { width, height, ratio: devicePixelRatio, isScaled, lacksViewportTag };
+      const client = { width, height };
+      return { ...(isScaled ? client : windowSize()), client, ratio: devicePixelRatio, isScaled, lacksViewportTag };
     },
     async measureElement(id) {
       const element = elementById(id);
