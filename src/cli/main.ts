@@ -164,7 +164,7 @@ program
   .addOption(
     new Option(
       '--page-access [level]',
-      "let agents read allowed pages, or also act in them, through the browser's debugger: none, read, act",
+      "let agents read allowed pages, or also act in them, through the browser's debugger: none, read, act; debug is act, and also needs a switch in the popup",
     )
       .preset('act')
       .argParser(parseChoice(PAGE_ACCESS_LEVELS)),
