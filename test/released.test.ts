@@ -87,7 +87,8 @@ async function unknownAmong(server, routes) {
 
 const REST = `GET /webmcp/tools, POST /webmcp/invoke, GET /webmcp/pages, POST /webmcp/pages, DELETE /webmcp/pages/9,
   GET /webmcp/events, POST /webmcp/pages/9/read, POST /webmcp/pages/9/act, POST /webmcp/pages/9/navigate,
-  POST /webmcp/pages/9/screenshot, POST /webmcp/pages/9/console, GET /webmcp/custom-tools,
+  POST /webmcp/pages/9/screenshot, POST /webmcp/pages/9/console, POST /webmcp/pages/9/network,
+  POST /webmcp/pages/9/evaluate, POST /webmcp/pages/9/emulate, POST /webmcp/pages/9/mock, GET /webmcp/custom-tools,
   POST /webmcp/custom-tools, DELETE /webmcp/custom-tools/ct_none`;
 const SERVER = `${REST}, ${REST.replaceAll(' /', ' /browsers/any/')}, POST /mcp, GET /healthz, GET /openapi.json,
   GET /webmcp/openapi.json, GET /, GET /inspector.js, GET /bridge-token, GET /bridge-peer, GET /pagewire.page.js`;
@@ -100,7 +101,7 @@ test('serve keeps its routes', async () => {
 
 test('playground keeps its routes, and the built-in tools their names', async () => {
   const server = await startServe(
-    ['--no-open', '--profile', folder, '--page-access', 'act', '--site-tools', siteTools],
+    ['--no-open', '--profile', folder, '--page-access', 'debug', '--site-tools', siteTools],
     {
       command: 'playground',
     },
@@ -113,6 +114,7 @@ test('playground keeps its routes, and the built-in tools their names', async ()
   const prefixed = (prefix, text) => expect.arrayContaining(words(text).map((name) => prefix + name));
   expect(names).toEqual(prefixed('webmcp_', 'open_page list_pages close_page list_tools call_tool'));
   expect(names).toEqual(prefixed('webmcp_', 'read_page act navigate screenshot read_console save_tool'));
+  expect(names).toEqual(prefixed('webmcp_', 'read_network evaluate emulate mock'));
   expect(names).toEqual(
     prefixed(
       'playground_',

@@ -1,4 +1,11 @@
 export const TOOLS = ['webmcp_read_page', 'webmcp_act', 'webmcp_navigate', 'webmcp_screenshot', 'webmcp_read_console'];
+/** The tools that need `--page-access debug`, each with arguments that change nothing. */
+export const DEBUG_INPUTS = {
+  webmcp_read_network: {},
+  webmcp_evaluate: { script: '6 * 7' },
+  webmcp_mock: { url: '*/unused', status: 500 },
+};
+export const DEBUG_TOOLS = Object.keys(DEBUG_INPUTS);
 
 export const click = (target) => ({ do: 'click', target });
 

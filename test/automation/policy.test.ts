@@ -10,7 +10,7 @@ import { connectMcp, runPagewire, textOf } from '../support/pagewire.js';
 import { startServe } from '../support/serve.js';
 import { startSite } from '../support/site.js';
 import { temporaryFolder } from '../support/temporary-folder.js';
-import { click, counted, TOOLS } from './calls.js';
+import { click, counted, DEBUG_INPUTS, DEBUG_TOOLS, TOOLS } from './calls.js';
 
 const site = await startSite();
 afterAll(site.close);
@@ -48,7 +48,6 @@ describe('--page-access', () => {
     const { client, text } = await connect(flags.map((each) => each.replace(/FOLDER|CLOSED/, (name) => values[name])));
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name).filter((name) => TOOLS.includes(name))).toEqual(offered);
-    expect(JSON.stringify(tools).length).toBeLessThan(7000);
     expect(client.getInstructions().includes('webmcp_read_page')).toBe(offered.length > 0);
     for (const name of TOOLS.filter((each) => !offered.includes(each))) {
       for (const answer of [await text(name), await text('webmcp_call_tool', { name })]) {
@@ -56,6 +55,12 @@ describe('--page-access', () => {
         expect(answer).toMatch(flag);
       }
     }
+  });
+
+  test('the default list, which every request to a model carries, has fewer than 9,000 characters', async () => {
+    const { tools } = await (await connect()).client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining([...TOOLS, ...DEBUG_TOOLS, 'webmcp_emulate']));
+    expect(JSON.stringify(tools).length).toBeLessThan(9000);
   });
 
   test.each([
@@ -123,6 +128,7 @@ test('files, scripts and the pages of the browser stay out of reach', async () =
   expect(listing).toMatch(/Step 2 .* failed.*--allow-scheme file/);
   for (const name of READING) expect(await text(name)).toMatch(/^denied: .*--allow-scheme file/);
   expect(await text('webmcp_navigate', { to: 'back' })).toContain('link "Folder"');
+  for (const name of DEBUG_TOOLS) expect(await text(name, DEBUG_INPUTS[name])).toMatch(/^denied: .*whatever the flags/);
 });
 
 test("the history of the user's tab is no way into the browser's own pages", async () => {
@@ -131,11 +137,12 @@ test("the history of the user's tab is no way into the browser's own pages", asy
   const [tab] = await browser.pages();
   await tab.goto('chrome://version');
   await tab.goto(site.page('Shop'));
-  const { text } = await connect(['--cdp', browser.wsEndpoint(), '--page-access', 'act']);
+  const { text } = await connect(['--cdp', browser.wsEndpoint(), '--page-access', 'debug']);
   const answer = await text('webmcp_navigate', { to: 'back' });
   expect(answer).toContain('--allow-scheme chrome');
   expect(answer).not.toContain('Command Line');
-  expect(await text('webmcp_screenshot')).toMatch(/^denied: /);
+  for (const name of ['webmcp_screenshot', ...DEBUG_TOOLS])
+    expect(await text(name, DEBUG_INPUTS[name])).toMatch(/^denied: /);
   expect(await text('webmcp_navigate', { to: site.page('Away') })).toContain('Away');
 });
 
@@ -143,14 +150,14 @@ describe('a tab that pagewire does not drive says which way of connecting has pa
   const WAY = /^unavailable: .*a browser that pagewire launched or attached to with --cdp/;
 
   test('a relayed one, before anybody is asked', async () => {
-    const flags = ['--relay', '--allow-origin', SHOP, '--page-access', 'act', '--confirm', 'always'];
+    const flags = ['--relay', '--allow-origin', SHOP, '--page-access', 'debug', '--confirm', 'always'];
     const server = await startServe(flags);
     onTestFinished(server.close);
     await fakeTab(new URL(server.url).port);
     await expect.poll(server.tools).toHaveLength(1);
     const client = await server.connect();
-    for (const name of TOOLS) {
-      const input = { webmcp_act: { steps: [click('Buy')] }, webmcp_navigate: { to: 'reload' } }[name];
+    for (const name of [...TOOLS, ...DEBUG_TOOLS, 'webmcp_emulate']) {
+      const input = { ...DEBUG_INPUTS, webmcp_act: { steps: [click('Buy')] }, webmcp_navigate: { to: 'reload' } }[name];
       const answer = await client.callTool({ name, arguments: input });
       expect(textOf(answer)).toMatch(WAY);
     }

@@ -52,6 +52,14 @@ test('another run keeps what it is not told, and raises the version only for a c
   expect(read('pairing.json')).toMatchObject({ port: 7400, secret: pairing.secret });
 });
 
+test('--page-access debug leaves the switch to the person, and the pairing readable by earlier releases', async () => {
+  const { read, run } = aUser();
+  const { stdout } = await run('--page-access', 'debug');
+  expect(configurationIn(stdout)).toBe('mcp --extension --page-access debug');
+  expect(stdout).toContain('switch on "Let agents debug allowed sites"');
+  expect(read('pairing.json')).toMatchObject({ version: 1, pageAccess: 'act' });
+});
+
 test('a pairing of version 1 is read, as an editor on Windows saves it', async () => {
   const { folder, read, run } = aUser();
   const kept = { port: 7401, origins: ['https://shop.example'], pageAccess: 'read' };

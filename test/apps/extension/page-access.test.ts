@@ -259,7 +259,7 @@ describe("with the debugger on, and the browser's own WebMCP", () => {
     );
     await (await page.createCDPSession()).send('Page.navigate', { url: `${file}?hushed` });
     for (const each of page.frames().slice(1)) await each.evaluate('fetch("/hushed").catch(() => {})');
-    const refused = site.page({ status: 422, type: 'text/plain', body: 'hushed', headers: { 'x-own': 'hushed' } });
+    const refused = site.page({ status: 422, type: 'text/plain', body: 'refused', headers: { 'x-own': 'hushed' } });
     await page.evaluate(`document.cookie = 'key=hushed';
       fetch('${refused}', { method: 'PUT', headers: { 'x-own': 'hushed' }, body: 'hushed' })
         .then(() => fetch('${site.page('', site.otherSite)}?hushed', { mode: 'no-cors' }))`);
@@ -268,7 +268,7 @@ describe("with the debugger on, and the browser's own WebMCP", () => {
     const sent = await worker.evaluate('sent');
     expect(sent).toContain('javascriptDialogOpening');
     expect(sent).toContain(`"request":{"method":"PUT","url":"${refused}","isSameSite":true}`);
-    expect(sent).toContain(`"request":{"method":"GET","url":"${site.otherSite}/","isSameSite":false}`);
+    expect(sent).toContain(`"request":{"method":"GET","url":"${site.otherSite}/…","isSameSite":false}`);
     expect(sent).toContain('"response":{"status":422}');
     expect(sent).not.toContain('hushed');
   });

@@ -78,7 +78,7 @@ async function pageView(server, { link = server.inspectorLink, shows = true } = 
 describe('with page access', () => {
   let server;
   beforeAll(async () => {
-    server = await startServe(['--page-access', 'act', '--confirm', 'consequential']);
+    server = await startServe(['--page-access', 'debug', '--confirm', 'consequential']);
   });
   afterAll(() => server.close());
 
@@ -107,6 +107,29 @@ describe('with page access', () => {
     await expect
       .poll(async () => (await logged()).map((call) => /webmcp_\w+(?=inspector)/.exec(call)[0]).sort())
       .toEqual(LOOKS);
+  });
+
+  test('a person runs a script, sets a mock and a width, and reads the requests', async () => {
+    await open(server, '<title>Shop</title><h1>Teas</h1>');
+    const view = await pageView(server);
+    await view.settled();
+    async function call(name, fields) {
+      await view.click('.form-tools summary', name);
+      await expect.poll(() => view.texts('.form-tools details[open] form')).toHaveLength(1);
+      for (const [field, text] of Object.entries(fields)) await view.type(field, text);
+      await view.click('.form-tools details[open] button', 'Call');
+      await expect.poll(() => view.text('.form-tools details[open] .result h3')).toBe('Result');
+      const result = await view.text('.form-tools details[open] .result pre');
+      await view.click('.form-tools summary', name);
+      return result;
+    }
+    await call('webmcp_mock', { url: '*/save', status: '503' });
+    await call('webmcp_emulate', { width: '375' });
+    expect(await call('webmcp_evaluate', { script: "[innerWidth, (await fetch('/save')).status]" })).toMatch(
+      /375.*503/s,
+    );
+    expect(await call('webmcp_read_network', {})).toMatch(/GET \/save 503/);
+    expect(await view.status()).toContain('inspector has called webmcp_evaluate');
   });
 
   test('every part of a long page is reached by keyboard alone', async () => {
@@ -293,6 +316,11 @@ test.each([
   await expect.poll(() => view.texts('.withheld')).toEqual(notices.map((notice) => expect.stringMatching(notice)));
   if (uses.length) await view.settled();
   expect([await view.buttons(), view.sent]).toEqual([buttons, uses]);
+  if (uses.length) {
+    await view.click('.form-tools summary', 'webmcp_read_network');
+    await expect.poll(() => view.text('.form-tools .withheld')).toContain('--page-access debug');
+    expect(await view.texts('.form-tools button:disabled')).toEqual(['Call']);
+  }
 
   const { body } = await server.request('POST', '/inspector/access', { use: 'reload', page: 1 });
   expect(body.result).toMatchObject({ isError: true, content: [{ text: expect.stringMatching(/^denied/) }] });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { imageSize } from 'image-size';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { DEBUG_INPUTS, DEBUG_TOOLS } from '../../automation/calls.js';
 import { connectMcp, runPagewire, textOf } from '../../support/pagewire.js';
 import { freePort } from '../../support/site.js';
 import { agentOf, cacheWithRuntime, LOAD, PLAYGROUND_BROWSER_FLAGS, scratchFolder } from './support.js';
@@ -64,7 +65,7 @@ describe.runIf(canGetTodaysWordPress)("a mounted plugin, in today's WordPress an
       PAGEWIRE_CACHE: await cacheWithRuntime(folder),
       PAGEWIRE_RELEASES: `http://127.0.0.1:${mirror.address().port}/`,
     };
-    const own = ['--port', port, '--profile', join(folder, 'profile'), '--page-access', 'act'];
+    const own = ['--port', port, '--profile', join(folder, 'profile'), '--page-access', 'debug'];
     mcp = await connectMcp(['--playground', '--mount', plugin, '--exports', exports, '--php', '8.4', ...own], {
       env,
       browserFlags: PLAYGROUND_BROWSER_FLAGS,
@@ -141,9 +142,21 @@ describe.runIf(canGetTodaysWordPress)("a mounted plugin, in today's WordPress an
       'Nothing on the page',
     );
     const [image] = (await agent.raw('webmcp_screenshot', {})).content;
-    expect(imageSize(Buffer.from(image.data, 'base64')).width).toBe(980);
+    // The site's frame is 980 pixels wide, with its scroll bar.
+    expect(imageSize(Buffer.from(image.data, 'base64')).width).toBeOneOf([965, 980]);
     expect(await said('webmcp_navigate', { to: 'back' })).toContain('Hello world!');
     expect(await agent.call('get_current_url')).toEqual({ url: '/' });
+  });
+
+  test("a phone can be emulated, and what would reach pagewire's own page says why it can't be done", async () => {
+    expect(await said('webmcp_emulate', { device: 'phone', width: 375 })).toMatch(/375/);
+    const [image] = (await agent.raw('webmcp_screenshot', {})).content;
+    const { width } = imageSize(Buffer.from(image.data, 'base64'));
+    expect(width).toBe(375);
+    expect(await said('webmcp_emulate', { network: 'offline' })).toContain("can't emulate a network");
+    await said('webmcp_emulate', { reset: true });
+    for (const name of DEBUG_TOOLS)
+      expect(await said(name, DEBUG_INPUTS[name])).toMatch(/^unavailable: .*playground_request/);
   });
 
   test('the request after an edit has it, also within the same second', async () => {

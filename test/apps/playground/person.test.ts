@@ -253,6 +253,7 @@ describe('errors', () => {
       2,
     ]);
     expect(await said('webmcp_screenshot')).toContain('--headless or --browser');
+    expect(await said('webmcp_emulate', { width: 375 })).toMatch(/^unavailable: .*a browser that pagewire launched/);
     expect(await said('webmcp_act', { steps: [{ do: 'click', target: 'Brew' }] })).toMatch(
       /failed.*--headless or --browser/,
     );
