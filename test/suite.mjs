@@ -38,6 +38,7 @@ export const QUICK_TESTS = {
   'tools/built-in': ['test/tools/define-tool.test.ts', 'test/fronts/contract.test.ts'],
   'tools/custom': ['test/tools/custom/rest.test.ts'],
   'tools/folder': ['test/tools/folder/broken-files.test.ts'],
+  'tools/network': ['test/automation/requests.test.ts'],
   'tools/page': ['test/tools/page/snapshots.test.ts'],
   'tools/saved': ['test/tools/saved/recipe.test.ts', 'test/tools/saved/step-syntax.test.ts'],
   util: ['test/util/debug.test.ts', 'test/util/json-file.test.ts', 'test/util/requests.test.ts'],

@@ -142,8 +142,7 @@ describe.runIf(canGetTodaysWordPress)("a mounted plugin, in today's WordPress an
       'Nothing on the page',
     );
     const [image] = (await agent.raw('webmcp_screenshot', {})).content;
-    // The site's frame is 980 pixels wide, with its scroll bar.
-    expect(imageSize(Buffer.from(image.data, 'base64')).width).toBeOneOf([965, 980]);
+    expect(imageSize(Buffer.from(image.data, 'base64')).width).toBe(980);
     expect(await said('webmcp_navigate', { to: 'back' })).toContain('Hello world!');
     expect(await agent.call('get_current_url')).toEqual({ url: '/' });
   });
