@@ -79,9 +79,6 @@ export const HISTORY_MOVES = ['back', 'forward', 'reload'] as const;
 /** Where a tab is sent: to an address, or through its history. */
 export type NavigationDestination = URL | (typeof HISTORY_MOVES)[number];
 
-/** The formats of a screenshot. */
-export type ImageType = 'image/jpeg' | 'image/png';
-
 /** One line of a page's console, as an agent gets it. */
 export interface ConsoleEntry {
   /** A `notice` is pagewire's own, and says what is missing. */
