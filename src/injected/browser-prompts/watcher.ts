@@ -1,5 +1,6 @@
 import type { BrowserPrompt, BrowserPromptWatcher } from '../../core/browser-prompts.js';
 import { attempt } from '../../util/ignore.js';
+import { clearOwnTimeout, setOwnTimeout } from '../own-timers.js';
 import type { Untyped } from '../registry/dialects.js';
 import { proxyBrowserPrompts } from './proxies.js';
 
@@ -16,7 +17,7 @@ export class PromptWatcher implements BrowserPromptWatcher {
   /** A window object outlasts a navigation, so its `Object` stands for the functions that it has at present. */
   readonly #realms = new Map<unknown, { view: Untyped; restore(): void }>();
   readonly #prompts = new Set<BrowserPrompt>();
-  #timer = setTimeout(() => this.stop(), POLL_MS);
+  #timer = setOwnTimeout(() => this.stop(), POLL_MS);
   #reply: ((prompts: string) => void) | undefined;
   /** The last reply, until the next `take` shows that it has arrived. */
   #unconfirmed: BrowserPrompt[] = [];
@@ -62,15 +63,15 @@ export class PromptWatcher implements BrowserPromptWatcher {
       if (view.closed || attempt(() => view.Object) !== realm) this.#realms.delete(realm);
     return new Promise((resolve) => {
       this.#reply = resolve;
-      clearTimeout(this.#timer);
+      clearOwnTimeout(this.#timer);
       if (this.#prompts.size) this.#flush();
-      else this.#timer = setTimeout(() => this.#flush(), POLL_MS);
+      else this.#timer = setOwnTimeout(() => this.#flush(), POLL_MS);
     });
   }
 
   stop(): void {
     this.#flush();
-    clearTimeout(this.#timer);
+    clearOwnTimeout(this.#timer);
     this.#lifetime.abort();
     for (const { restore } of this.#realms.values()) attempt(restore);
     this.#realms.clear();
@@ -101,7 +102,7 @@ export class PromptWatcher implements BrowserPromptWatcher {
     this.#reply(this.#unconfirmed.join());
     this.#reply = undefined;
     this.#prompts.clear();
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.stop(), POLL_MS);
+    clearOwnTimeout(this.#timer);
+    this.#timer = setOwnTimeout(() => this.stop(), POLL_MS);
   }
 }

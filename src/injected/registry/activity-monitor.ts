@@ -1,5 +1,6 @@
 import type { ActivitySignals } from '../../core/activity.js';
 import { attempt } from '../../util/ignore.js';
+import { setOwnTimeout } from '../own-timers.js';
 import type { Untyped } from './dialects.js';
 import { areToolsPending } from './wait-for-tools.js';
 
@@ -49,7 +50,7 @@ export class DocumentActivityMonitor {
     this.#observe();
     this.#calls++;
     for (const type of UNLOAD_EVENTS) addEventListener(type, this.#onUnload, { capture: true, once: true });
-    this.#listening ??= setTimeout(this.#stopListening, OBSERVE_MS);
+    this.#listening ??= setOwnTimeout(this.#stopListening, OBSERVE_MS);
     return () => void this.#calls--;
   }
 
@@ -63,7 +64,7 @@ export class DocumentActivityMonitor {
    * and adding them for each call would cost a message to the browser process.
    */
   readonly #stopListening = (): void => {
-    this.#listening = this.#calls ? setTimeout(this.#stopListening, OBSERVE_MS) : undefined;
+    this.#listening = this.#calls ? setOwnTimeout(this.#stopListening, OBSERVE_MS) : undefined;
     if (!this.#calls) for (const type of UNLOAD_EVENTS) removeEventListener(type, this.#onUnload, true);
   };
 

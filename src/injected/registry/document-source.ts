@@ -10,6 +10,7 @@ import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import type { JsonObject } from '../../util/json.js';
 import { runUnlessAborted, sleep } from '../../util/waiting.js';
+import { clearOwnTimeout, setOwnTimeout } from '../own-timers.js';
 import { DocumentActivityMonitor } from './activity-monitor.js';
 import { findRegistries, type Untyped } from './dialects.js';
 import { type DiscoveredTool, type DiscoveryOptions, toDiscoveredTool } from './discovered-tool.js';
@@ -90,8 +91,8 @@ export function createDocumentSource({
   const afterRender = createRenderWaiter(lifetime.signal);
 
   function schedule(ms: number): void {
-    clearTimeout(timer);
-    if (isPolling && !lifetime.signal.aborted) timer = setTimeout(refresh, ms);
+    clearOwnTimeout(timer);
+    if (isPolling && !lifetime.signal.aborted) timer = setOwnTimeout(refresh, ms);
   }
 
   async function read(): Promise<void> {
@@ -183,7 +184,7 @@ export function createDocumentSource({
     close() {
       lifetime.abort();
       stopListening();
-      clearTimeout(timer);
+      clearOwnTimeout(timer);
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
+import { clearOwnTimeout, setOwnTimeout } from '../own-timers.js';
 import { listRegistryEntries, type Untyped, windowOfEntry } from './dialects.js';
 import { isInterceptedFromStart, nativeRegistrations } from './interceptor.js';
 
@@ -48,10 +49,10 @@ export class NativeToolList {
   /** Resolves when the browser answers or the timeout passes. */
   #ask(registry: Untyped): Promise<void> {
     return new Promise((resolve) => {
-      const limit = setTimeout(resolve, mayHaveUninterceptedTools() ? LONG_TIMEOUT_MS : SHORT_TIMEOUT_MS);
+      const limit = setOwnTimeout(resolve, mayHaveUninterceptedTools() ? LONG_TIMEOUT_MS : SHORT_TIMEOUT_MS);
       const onAnswer = (): void => {
         this.#hasAnswered = true;
-        clearTimeout(limit);
+        clearOwnTimeout(limit);
         resolve();
         if (this.isOverdue) this.#onLateAnswer();
       };

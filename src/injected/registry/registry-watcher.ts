@@ -2,6 +2,7 @@ import type { RegistrationMethod, ToolListFault } from '../../core/tool.js';
 import { MAX_LISTING_MS } from '../../core/tool-list.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
+import { clearOwnTimeout, setOwnTimeout } from '../own-timers.js';
 import { listRegistryEntries, POLYFILL_TOOLS, type Untyped } from './dialects.js';
 import { mayHaveUninterceptedTools, NativeToolList } from './native-list.js';
 
@@ -73,12 +74,12 @@ export class RegistryWatcher {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => reject(new Error('it does not answer'));
       if (this.#stuck.has(registry)) return giveUp();
-      const limit = setTimeout(giveUp, MAX_LISTING_MS);
+      const limit = setOwnTimeout(giveUp, MAX_LISTING_MS);
       this.#stuck.add(registry);
       listRegistryEntries(registry)
         .finally(() => {
           this.#stuck.delete(registry);
-          clearTimeout(limit);
+          clearOwnTimeout(limit);
         })
         .then(resolve, reject);
     });

@@ -1,6 +1,8 @@
 // Without a debugger, only the page itself can tell that a request is pending. Its `fetch` and `XMLHttpRequest` are
 // proxied during a call and while pagewire waits for the page to settle, and are left alone at all other times.
+
 import type { ActivitySignals } from '../../core/activity.js';
+import { clearOwnTimeout, setOwnTimeout } from '../own-timers.js';
 import type { Untyped } from '../registry/dialects.js';
 import { proxyMethod } from '../registry/proxy-method.js';
 
@@ -45,8 +47,8 @@ function beginRequest(): () => void {
 }
 
 function startTracking(): void {
-  clearTimeout(timer);
-  timer = setTimeout(stopTracking, TRACKING_MS);
+  clearOwnTimeout(timer);
+  timer = setOwnTimeout(stopTracking, TRACKING_MS);
   // The page gets the promise that `finally` gives, so that a rejection which it does not handle is still reported.
   restoreFetch ??= proxyMethod(window, 'fetch', (fetch, self, args) => {
     const response = Reflect.apply(fetch, self, args);
