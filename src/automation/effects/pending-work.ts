@@ -271,10 +271,11 @@ function roleOf({ history }: NetworkRequest, cause: RequestCause, series: Reques
   return cause === 'loop' ? 'awaited' : 'possible';
 }
 
-/** The extension cuts the address of a request to another site down to its origin. */
+/** The extension cuts the address of a request to another site down to its origin and an ellipsis. */
 function isSameUrl(requested: string, read: unknown): boolean {
   if (typeof read !== 'string') return false;
   return (
-    requested.slice(0, MAX_NOTE_LENGTH) === read || (/^\w+:\/\/[^/]+\/$/.test(requested) && read.startsWith(requested))
+    requested.slice(0, MAX_NOTE_LENGTH) === read ||
+    (requested.endsWith('/…') && read.startsWith(requested.slice(0, -1)))
   );
 }
