@@ -4,6 +4,8 @@ import { plain } from './steps.js';
 export async function readEach(agent, pieces, head = '') {
   await agent.visit(head + pieces.map((html) => `<div style="display:flow-root">${html}</div>`).join('<h1>Next</h1>'));
   return plain(await agent.read())
+    // One wide piece makes the whole page scroll.
+    .replace(/^\(The page scrolls sideways: .*/, '')
     .split('# Next')
     .map((part) => part.trim());
 }
