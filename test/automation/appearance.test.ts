@@ -376,3 +376,20 @@ test('sections that appear on scrolling are read, and marked until they do', asy
   const answer = await agent.act(scroll(/scroll to (e\d+)/.exec(reading)[1]), wait('Plain'));
   expect(plain(answer)).toContain('£17 [button "Join"]');
 });
+
+test('a reading names the elements whose text has the color of its background, and leaves that text out', async () => {
+  const card = '<div class="card"><h2>Porto</h2><p class="when">Secret date</p></div>';
+  await agent.visit(`<style>.card { background: #fff } .when { color: #fdfdfd }</style>${card}${card}`);
+  const reading = await agent.read();
+  expect(reading).toMatch(
+    /^\(Text in the color of its background can't be seen, and is left out: e\d+ p.when; and 1 more.\)/,
+  );
+  expect(reading).not.toContain('Secret');
+});
+
+test('a menu that waits beyond the right edge is unseen, unless a scroller reaches it', async () => {
+  const panel = (overflow, name) => `<div style="position:relative;height:100vh;overflow:${overflow}">
+    <nav style="position:absolute;right:-250px;width:250px;height:100%"><a href="/">${name}</a></nav></div>`;
+  await agent.visit(`<body style="margin:0">${panel('hidden', 'Closed')}${panel('auto', 'Reachable')}`);
+  expect(await agent.read()).toMatch(/link "Closed" unseen\][\s\S]*link "Reachable"\]/);
+});

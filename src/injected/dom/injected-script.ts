@@ -21,6 +21,7 @@ import { snapshotToMarkdown } from './snapshot/markdown.js';
 import { takeSnapshotOfPart } from './snapshot/part.js';
 import { notesOnSidewaysOverflow } from './snapshot/sideways-overflow.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
+import { notesOnUnreadableText } from './snapshot/unreadable-text.js';
 
 /** The longest animation that a snapshot waits for. */
 export const MAX_ANIMATION_MS = 1000;
@@ -33,7 +34,7 @@ export function createInjectedScript(): InjectedScript {
       forgetLastTarget();
       const snapshot = takeSnapshot();
       keepSnapshot(snapshot);
-      snapshot.page.nodes.unshift(...notesOnSidewaysOverflow());
+      snapshot.page.nodes.unshift(...notesOnSidewaysOverflow(), ...notesOnUnreadableText(snapshot.unreadable));
       snapshot.page.nodes.push(...notesOnUnreadRoots());
       return snapshotToMarkdown(snapshot, links);
     },

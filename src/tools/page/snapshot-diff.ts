@@ -38,14 +38,14 @@ export function diffSnapshotText(
       context = '';
     } else if (!removed) context = truncate(value.at(-1) ?? '', MAX_CONTEXT_LENGTH);
     else {
-      // A line whose controls are all still there has only changed, and so has one that another has taken the place of.
-      const replaced = runs[index + 1]?.added ? (runs[index + 1]?.value.length ?? 0) : 0;
-      const hasLeft = (line: string, place: number): boolean => {
+      // A line whose controls are all still there has only changed.
+      const hasLeft = (line: string): boolean => {
         const own = referencesIn(line);
-        if (!own.length) return place >= replaced && !kept.has(line);
+        if (!own.length) return !kept.has(line);
         return !own.every((each) => references.has(each)) && !redrawn.delete(withoutReferences(line));
       };
-      for (const line of value.filter(hasLeft)) gone.push(line);
+      const next = runs[index + 1];
+      for (const line of withoutRewritten(value.filter(hasLeft), next?.added ? next.value : [])) gone.push(line);
     }
   }
   // What is behind a new dialog has not changed, so its heading would stand alone.
@@ -55,6 +55,20 @@ export function diffSnapshotText(
   const reported = gone.slice(0, MAX_GONE_LINES).map((line) => truncate(withoutReferences(line), MAX_GONE_LINE_LENGTH));
   if (gone.length <= MAX_GONE_LINES) return { changed, gone: reported };
   return { changed, gone: [...reported, `… and ${gone.length - MAX_GONE_LINES} more lines`], isCut: true };
+}
+
+/**
+ * The lines that have left, without those that `added` only rewrites: all of them where texts took the place of as many
+ * texts, and otherwise those that differ in their numbers alone.
+ */
+function withoutRewritten(left: readonly string[], added: readonly string[]): string[] {
+  const isText = (line: string): boolean => !referencesIn(line).length;
+  if (left.length <= added.length && left.every(isText)) return [];
+  const withoutNumbers = (line: string): string => line.replace(/\d[\d.,]*/g, '');
+  const [before, after] = [left.map(withoutNumbers), new Set(added.map(withoutNumbers))];
+  // Of several rows that differ only in their numbers, it is not known which has stayed.
+  const isRewritten = (shape = ''): boolean => after.has(shape) && before.indexOf(shape) === before.lastIndexOf(shape);
+  return left.filter((line, index) => !isText(line) || !isRewritten(before[index]));
 }
 
 /**

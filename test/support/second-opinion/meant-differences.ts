@@ -36,7 +36,7 @@ export const MEANT_DIFFERENCES = [
       /^(A dialog( ".*")? is in front of the page|In front of the page|Behind it):$/,
       /\((To see the images, use|What a canvas, graphic or video shows is not read: see) webmcp_screenshot\.\)/,
       /\(Invisible text has its place here\. It may appear if you scroll to e\d+\.\)/,
-      /^\(The page scrolls sideways: .*\)$/,
+      /^\((The page scrolls sideways:|Text in the color of its background) .*\)$/,
       /\(This (table|list) (has|does not say) [^()]*\)/,
       /\((Table|Frame) \d+, (below|from its cell above:)\)/g,
       /\((A frame from http\S+:|End of the frame\.)\)/,

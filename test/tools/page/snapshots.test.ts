@@ -147,3 +147,14 @@ test.each([
 ])('the target %s is the reference %s', (target, reference) => {
   expect(parseReference(target)).toBe(reference);
 });
+
+test('where lines give way to others, all that have left are told, and none that was only rewritten', () => {
+  const goneBetween = (before, after) => diffSnapshotText(before.join('\n'), after.join('\n')).gone;
+  expect(goneBetween(['Sencha', 'Total 10'], ['Total 5'])).toEqual(['Sencha']);
+  expect(goneBetween(['## Porto', '[e1 button "Go"]'], ['Seats', '[e2 link "Back"]'])).toEqual([
+    '## Porto',
+    '[button "Go"]',
+  ]);
+  expect(goneBetween(['Row 1', 'Row 2'], ['Row 3'])).toEqual(['Row 1', 'Row 2']);
+  expect(goneBetween(['Saving'], ['Saved'])).toEqual([]);
+});

@@ -1,16 +1,14 @@
 // Says which element makes a page scroll sideways, which on a phone is nearly always a fault of its layout.
 import { ELEMENT_MARK } from '../../../core/injected-script.js';
-import { elementIdOf, renderedChildren, selfAndAncestors } from '../elements.js';
-import { normalizeWhitespace } from '../text.js';
+import { contentBoxesOf, elementIdOf, renderedChildren } from '../elements.js';
 import { isViewportWidened } from '../visual-viewport.js';
 import type { SnapshotNote } from './nodes.js';
+import { selectorOf, selectorWithPlace } from './source-selector.js';
 
 /** How many elements the search for the cause of sideways scrolling looks at. */
 export const MAX_OVERFLOW_ELEMENTS = 20_000;
 
 const MAX_NAMED_CAUSES = 3;
-const MAX_NAMED_CLASSES = 4;
-const MAX_NAME_LENGTH = 40;
 /** Layout works in fractions of a pixel. */
 const TOLERANCE_PX = 1;
 
@@ -85,7 +83,7 @@ function findCauses(windowWidth: number): Cause[] {
     if (inner.isClipped) continue;
     const text = children
       .filter((child) => child instanceof Text)
-      .map(boxOfText)
+      .flatMap(contentBoxesOf)
       .find(isOut);
     const reach = reachOf(box) - box.width + element.scrollWidth;
     if (text) causes.push({ element, reach: reachOf(text), isContent: true });
@@ -132,36 +130,6 @@ function findInnerCause(element: Element, windowWidth: number): Element | undefi
   return undefined;
 }
 
-/** An element without an id or a class is found in the source by the nearest around it that has one. */
-function selectorWithPlace(element: Element): string {
-  const named = selfAndAncestors(element).find(isNamed);
-  return named && named !== element ? `${selectorOf(element)} in ${selectorOf(named)}` : selectorOf(element);
-}
-
-function isNamed(element: Element): boolean {
-  return Boolean(attributeOf(element, 'id') || attributeOf(element, 'class'));
-}
-
-/** Names are written as in the source, without CSS escapes, so that a search for `w-[600px]` finds them. */
-function selectorOf(element: Element): string {
-  const id = attributeOf(element, 'id');
-  const classes = attributeOf(element, 'class').split(' ').filter(Boolean).slice(0, MAX_NAMED_CLASSES);
-  const tag = element instanceof HTMLFormElement ? 'form' : element.localName;
-  const names = [tag, id && `#${id}`, ...classes.map((name) => `.${name}`)];
-  return names.map((name) => normalizeWhitespace(name.slice(0, MAX_NAME_LENGTH)).replaceAll(' ', '')).join('');
-}
-
-// A form's fields can shadow any of its members.
-function attributeOf(element: Element, name: string): string {
-  return normalizeWhitespace(Element.prototype.getAttribute.call(element, name) ?? '');
-}
-
 function boxOf(element: Element): DOMRect {
   return Element.prototype.getBoundingClientRect.call(element);
-}
-
-function boxOfText(text: Node): DOMRect {
-  const range = new Range();
-  range.selectNode(text);
-  return range.getBoundingClientRect();
 }

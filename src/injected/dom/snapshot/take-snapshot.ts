@@ -43,6 +43,8 @@ export interface DomSnapshot {
   names: Map<Element, string>;
   /** Content nested beyond the depth limit. Each part is walked separately, which bounds the recursion. */
   deepParts: SnapshotNode[];
+  /** The elements whose text is left out because it has the color of its background. */
+  unreadable: ReadonlySet<Element>;
   /** The document has more elements than the walk visits. */
   isTruncated: boolean;
 }
@@ -78,9 +80,16 @@ export function takeSnapshot(root: Element = document.documentElement): DomSnaps
   // Visiting a deferred element may add more to this list.
   for (const { element, outer } of builder.deferred)
     builder.visit(element, { ...outer, depth: 0, parent: undefined }, deepParts);
-  const { controls, isTruncated, layers } = builder;
+  const { controls, texts, isTruncated, layers } = builder;
   controls.markNamesFromLabels();
-  return { page, names: controls.names, deepParts, isTruncated, layers: sortLayers(layers) };
+  return {
+    page,
+    names: controls.names,
+    deepParts,
+    unreadable: texts.unreadable,
+    isTruncated,
+    layers: sortLayers(layers),
+  };
 }
 
 function nodesOf(element: Element): SnapshotNode[] {
@@ -93,12 +102,12 @@ class SnapshotBuilder {
   readonly controls = new ControlNodes();
   readonly deferred: { element: Element; outer: WalkState }[] = [];
   isTruncated = false;
-  readonly #texts: TextNodes;
+  readonly texts: TextNodes;
   readonly #charts = new BoxCharts();
   #count = 0;
 
   constructor(root: Element | undefined) {
-    this.#texts = new TextNodes(root);
+    this.texts = new TextNodes(root);
   }
 
   visit(element: Element, outer: WalkState | undefined, into: SnapshotNode[]): void {
@@ -142,14 +151,14 @@ class SnapshotBuilder {
     const isSeen = isVisible && !concealment;
     if (reveal === 'possible') into.push(revealNote(element));
     if (isFrameElement(element) || isEmbeddedDocument(element, tag)) {
-      this.#texts.flow.endLine();
+      this.texts.flow.endLine();
       if (isSeen && element.clientWidth > 1 && element.clientHeight > 1) into.push({ kind: 'frame', element });
       return;
     }
 
     const shape = shapeOf(role, tag, display);
     const block: SnapshotBlock = { kind: 'block', shape, element, nodes: [] };
-    const [layersBefore, marksBefore] = [this.layers.length, this.#texts.markCount];
+    const [layersBefore, marksBefore] = [this.layers.length, this.texts.markCount];
     const boxesBefore = this.#charts.boxCount;
     const editor = isSeen && className ? readCodeEditor(element, nodesOf) : undefined;
     if (editor) {
@@ -158,13 +167,13 @@ class SnapshotBuilder {
       return;
     }
     const script = isSeen ? scriptMarkOf(tag, style, display) : undefined;
-    const endText = (): void => this.#texts.endAt(shape, Boolean(script), outer);
+    const endText = (): void => this.texts.endAt(shape, Boolean(script), outer);
     endText();
     this.#addContent(block, state, role);
     endText();
     arrangeBlock(block, role, style, display);
 
-    const look = { isUnseen: state.appearsOnScroll, isMarked: this.#texts.markCount > marksBefore };
+    const look = { isUnseen: state.appearsOnScroll, isMarked: this.texts.markCount > marksBefore };
     if (look.isMarked) this.controls.noteMarkedBlock(block);
     // An invisible element that also ignores the pointer is closed, like a dialog that stays in the DOM.
     const isClosed = concealment && style.pointerEvents === 'none';
@@ -186,7 +195,7 @@ class SnapshotBuilder {
     if (chart) block.nodes.splice(Number(block.nodes[0]?.kind === 'control'), 0, chart);
     if (!block.nodes.length && shape === 'inline') return;
     if (reveal === 'likely') block.mark = 'onScroll';
-    else if (script && this.#texts.isScript(block)) block.mark = script;
+    else if (script && this.texts.isScript(block)) block.mark = script;
     const layer = isSeen && layerOf(block, role, state.isFixed, position);
     if (layer) this.layers.splice(layersBefore, 0, layer);
     else into.push(block);
@@ -203,14 +212,14 @@ class SnapshotBuilder {
     if (OPAQUE.test(tag) || skipsContent(style, display)) return;
     const formula = isSeen ? formulaOf(element, state.className) : undefined;
     if (formula !== undefined) {
-      this.#texts.addFormula(formula, state, nodes);
+      this.texts.addFormula(formula, state, nodes);
       return;
     }
-    if (isSeen && display.includes('list-item')) block.marker = this.#texts.markerOf(state);
-    const isDrawn = isSeen && this.#texts.generated.mayHaveText(element, state.hasShadowStyles);
-    if (isDrawn) this.#texts.addGenerated('::before', state, nodes);
+    if (isSeen && display.includes('list-item')) block.marker = this.texts.markerOf(state);
+    const isDrawn = isSeen && this.texts.generated.mayHaveText(element, state.hasShadowStyles);
+    if (isDrawn) this.texts.addGenerated('::before', state, nodes);
     this.#addChildren(element, state, nodes);
-    if (isDrawn) this.#texts.addGenerated('::after', state, nodes);
+    if (isDrawn) this.texts.addGenerated('::after', state, nodes);
     // The reading of a ruby annotation is drawn above its word.
     if (tag === 'rt' && nodes.length) block.nodes = [drawnText('('), ...nodes, drawnText(')')];
   }
@@ -219,7 +228,7 @@ class SnapshotBuilder {
     const isSeen = state.isVisible && !state.concealment;
     for (const child of renderedChildren(parent)) {
       if (child instanceof Text) {
-        if (isSeen) this.#texts.add(child, state, into);
+        if (isSeen) this.texts.add(child, state, into);
       } else if (child instanceof HTMLFormElement && shadowsDomMembers(child)) this.#addChildren(child, state, into);
       else if (child instanceof Element) this.visit(child, state, into);
     }

@@ -28,6 +28,7 @@ interface TextStyle {
   draw?: (text: string) => string;
   /** Set where the style may hide a line of the text, depending on where that line is. */
   hidesLine?: (line: DOMRect) => boolean;
+  hasBackgroundColor?: boolean;
 }
 
 const PLAIN: TextStyle = {};
@@ -40,6 +41,8 @@ export class TextNodes {
   readonly generated: GeneratedContent;
   /** How many texts so far are shown otherwise than the DOM has them. */
   markCount = 0;
+  /** The elements whose text is left out because it has the color of its background. */
+  readonly unreadable = new Set<Element>();
   readonly #colors = new TextColorCheck();
 
   constructor(root: Element | undefined) {
@@ -50,7 +53,11 @@ export class TextNodes {
     const { data } = node;
     // White space shows nothing, so its color does not matter.
     const style = /\S/.test(data) ? this.#styleOf(container) : PLAIN;
-    if (!style || (style.hidesLine && contentBoxesOf(node).every(style.hidesLine))) return;
+    if (!style) return;
+    if (style.hidesLine && contentBoxesOf(node).every(style.hidesLine)) {
+      if (style.hasBackgroundColor) this.unreadable.add(container.element);
+      return;
+    }
     const plain = stripInvisible(data);
     const text = style.draw?.(plain) ?? plain;
     const shown = this.flow.add(node, container.edit ? markText(text, container.edit.mark) : text);
@@ -146,12 +153,13 @@ export class TextNodes {
       container.element.getBoundingClientRect().right > 0
     )
       tests.push((line) => line.right + scrollX < 0 && !hasScrolledAncestor(container));
-    if (isColored && this.#colors.matchesBackground(container, color))
-      tests.push((line) => this.#colors.hasPlainBackground(container, line));
+    const hasBackgroundColor = isColored && this.#colors.matchesBackground(container, color);
+    if (hasBackgroundColor) tests.push((line) => this.#colors.hasPlainBackground(container, line));
     const hidesLine = tests.length ? (line: DOMRect): boolean => tests.some((test) => test(line)) : undefined;
     container.textStyle = isPainted && {
       draw: drawnCharactersOf(style, display),
       hidesLine,
+      hasBackgroundColor,
     };
     return container.textStyle;
   }

@@ -1,7 +1,10 @@
 // Detects elements that have a layout box but can't be seen.
+import { selfAndAncestors } from '../elements.js';
 
 /** Smaller boxes and fonts count as invisible. Text for screen readers is usually put in a one-pixel box. */
 const MIN_VISIBLE_PX = 2;
+/** A box that is lower than this share of the window is more likely a carousel's slide than a closed menu. */
+const MIN_DRAWER_SHARE = 0.8;
 const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
 const REPLACED_TAG = /^(img|canvas|video|audio|iframe|embed|object)$/;
 const CLIPPED_AWAY = /^inset\((50|100)%\)|^circle\(0(px|%)/;
@@ -88,7 +91,7 @@ function isOffPage(element: Element, box: DOMRect, position: string): boolean {
   const parent = element instanceof HTMLElement ? element.offsetParent : undefined;
   if (position === 'fixed' && !parent)
     return box.right < 0 || box.bottom < 0 || box.left >= innerWidth || box.top >= innerHeight;
-  if (box.right + scrollX > 0 && box.bottom + scrollY > 0) return false;
+  if (box.right + scrollX > 0 && box.bottom + scrollY > 0) return position !== 'static' && isClosedDrawer(element, box);
   let [right, bottom] = [box.right, box.bottom];
   for (let outer = element.parentElement; outer; outer = outer.parentElement) {
     right +=
@@ -98,4 +101,12 @@ function isOffPage(element: Element, box: DOMRect, position: string): boolean {
     if (getComputedStyle(outer).flexDirection === 'column-reverse') bottom += outer.scrollHeight - outer.clientHeight;
   }
   return right < 0 || bottom < 0;
+}
+
+/** Whether this is a menu as high as the window that waits beyond its right edge, where no scrolling reaches. */
+function isClosedDrawer(element: Element, box: DOMRect): boolean {
+  const { clientWidth, clientHeight, scrollWidth } = document.scrollingElement ?? document.documentElement;
+  if (box.left < clientWidth || box.width >= clientWidth || box.height < MIN_DRAWER_SHARE * clientHeight) return false;
+  const scrolls = (outer: Element): boolean => /auto|scroll/.test(getComputedStyle(outer).overflowX);
+  return box.left + scrollX >= scrollWidth && !selfAndAncestors(element).slice(1).some(scrolls);
 }
