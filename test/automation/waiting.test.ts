@@ -306,3 +306,12 @@ test('a tab goes on drawing during a step that puts another tab in front of it',
     <div id="bar" style="height:9px;background:red"></div>`);
   expect(await agent.act(click('Go'), wait('Drawn'))).toMatch(/^Drawn$/m);
 });
+
+test("pagewire's own short timers do not go through the page's setTimeout, where a step would wait for them", async () => {
+  const spy = `const delays = []; const kept = setTimeout;
+    setTimeout = (run, ms) => (ms < 10_000 && delays.push(ms), kept(run, ms));`;
+  await agent.visit(
+    `${script(spy)}<input aria-label="Guest"><button onclick="this.after('Timers: [' + delays + ']')">Go</button>`,
+  );
+  expect(await agent.act(fill('Guest', 'Ana'), click('Go'))).toContain('Timers: []');
+});

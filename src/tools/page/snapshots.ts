@@ -26,6 +26,12 @@ export interface ChangeOptions {
   isBrief?: boolean;
 }
 
+/** A page's changes in words. `shown` is the part of `text` that quotes what the page has now. */
+export interface ChangeReport {
+  text: string;
+  shown?: string;
+}
+
 /** What a reading is of, and where in that it begins. */
 export interface ReadingRequest extends SnapshotOptions {
   query?: string;
@@ -110,7 +116,7 @@ export function pageHeading({ page: { id, title, url }, session }: TabContext): 
 export async function describeSnapshotChanges(
   context: TabContext,
   { noChange = 'Nothing has changed in what the page shows.', isBrief }: ChangeOptions = {},
-): Promise<string> {
+): Promise<ChangeReport> {
   const size = isBrief ? MAX_BRIEF_CHANGES_SIZE : MAX_CHANGES_SIZE;
   const { memory, page, session, progress } = context;
   const before = memory.snapshot;
@@ -120,7 +126,8 @@ export async function describeSnapshotChanges(
   if (!changes || (before.url !== page.url && changes.gone.length && isMostOf(snapshot, changes.changed))) {
     const { text, rest } = showPageStart(context, snapshot, size);
     if (!progress.signal.aborted) session.changes?.markAddressKnown(page);
-    return `Now showing: ${pageHeading(context)}${rest && ` Its start follows: ${rest}`}\n\n${text}`;
+    const heading = `Now showing: ${pageHeading(context)}${rest && ` Its start follows: ${rest}`}`;
+    return { text: `${heading}\n\n${text}`, shown: text };
   }
   const inClips = diffClippedText(before, snapshot, !changes.changed.length && !changes.gone.length);
   const { part, next } = sliceTextPart(changes.changed.join('\n'), 0, size);
@@ -133,11 +140,11 @@ export async function describeSnapshotChanges(
     inClips.length && `Changed in text that a reading cuts short, and a query finds:\n${inClips.join('\n')}`,
     changes.gone.length && `No longer shown:\n${changes.gone.join('\n')}`,
   ];
-  return (
+  const text =
     sections.filter(Boolean).join('\n\n') ||
     describeGaps(snapshot, 'No change was found, but these parts could not be compared:') ||
-    noChange
-  );
+    noChange;
+  return { text, shown: part };
 }
 
 /** Whether these lines are nearly all that a snapshot has outside its regions. */

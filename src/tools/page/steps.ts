@@ -13,7 +13,7 @@ import { requireAutomation, type TabContext } from '../context.js';
 import { findStepSyntaxError } from '../saved/recipe/step-syntax.js';
 import { takeNewConsoleErrors } from './console.js';
 import { describePopUp } from './pop-up-reading.js';
-import { type ChangeOptions, describeSnapshotChanges, takeSnapshot } from './snapshots.js';
+import { type ChangeOptions, type ChangeReport, describeSnapshotChanges, takeSnapshot } from './snapshots.js';
 import {
   describeNoChangeYet,
   describePassedMessages,
@@ -111,12 +111,12 @@ async function describeRun(context: TabContext, act: () => Promise<StepRun & { l
   if (leftOut) notes.push(`${leftOut} more notes are left out. Read the page to see what the later steps did.`);
   // Work is listed before the page is read and messages after, so that nothing which ends in between is lost.
   const unfinished = observations?.unfinishedWork();
-  const changes = await describePageAfterAction(context, {
+  const { text: changes, shown = '' } = await reportPageAfterAction(context, {
     noChange: describeNoChangeYet(unfinished),
     isBrief: outputs.length > 0,
   });
   // A page may show one message in two regions, of which only one has let go of it.
-  const passed = ((await observations?.passedMessages()) ?? []).filter(({ text }) => !isAmongChanges(text, changes));
+  const passed = ((await observations?.passedMessages()) ?? []).filter(({ text }) => !hasMessage(shown, text));
   const sections = [
     [failure ?? lead, ...describeUnfinishedWork(unfinished, unanswered), ...notes].join('\n'),
     ...outputs,
@@ -217,12 +217,9 @@ function describeLackOfTime(steps: SparseSteps, index: number): string {
   return `${cause}\n${stepSummary(steps, index + 1, index + 1)} Send the rest in another call.`;
 }
 
-function isAmongChanges(message: string, changes: string): boolean {
-  const [shown = ''] = changes.split('\nNo longer shown:\n');
-  return (
-    !shown.startsWith('No longer shown:') &&
-    shown.split('\n').some((line) => line === message || line.includes(` ${JSON.stringify(message)}]`))
-  );
+/** Whether these lines of a snapshot have the message, as a line of its own or as a control's name. */
+function hasMessage(lines: string, message: string): boolean {
+  return lines.split('\n').some((line) => line === message || line.includes(` ${JSON.stringify(message)}]`));
 }
 
 function describeStepFailure(steps: SparseSteps, index: number, cause: unknown): string {
@@ -253,17 +250,21 @@ export async function navigateAndSettle(context: TabContext, to: NavigationDesti
  * The end of an action's answer: new console errors, and what changed in the page. It says so, and does not throw, if
  * the page can't be read, because the action has happened all the same.
  */
-export async function describePageAfterAction(context: TabContext, options?: ChangeOptions): Promise<string> {
-  if (!context.hub.registry.has(context.page)) return 'The tab has closed.';
+export async function describePageAfterAction(context: TabContext): Promise<string> {
+  return (await reportPageAfterAction(context)).text;
+}
+
+async function reportPageAfterAction(context: TabContext, options?: ChangeOptions): Promise<ChangeReport> {
+  const { hub, page } = context;
+  const closed = { text: 'The tab has closed.' };
+  if (!hub.registry.has(page)) return closed;
   // The call's notes say why the page does not answer.
-  if (context.page.activity?.(0)?.isSilent) return "The page can't be shown yet.";
+  if (page.activity?.(0)?.isSilent) return { text: "The page can't be shown yet." };
   try {
     const [changes, errors] = [await describeSnapshotChanges(context, options), await takeNewConsoleErrors(context)];
-    return [errors, changes].filter(Boolean).join('\n\n');
+    return { ...changes, text: [errors, changes.text].filter(Boolean).join('\n\n') };
   } catch (cause) {
     context.progress.signal.throwIfAborted();
-    return context.hub.registry.has(context.page)
-      ? `The page can't be shown. ${errorMessage(cause)}`
-      : 'The tab has closed.';
+    return hub.registry.has(page) ? { text: `The page can't be shown. ${errorMessage(cause)}` } : closed;
   }
 }
