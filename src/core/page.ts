@@ -65,6 +65,12 @@ export interface Page extends PageCapabilities {
   readonly formerId?: number;
 }
 
+/** How an event is reported to agents. */
+export interface ReportOptions {
+  /** It replaces an earlier report with the same text, so that one which repeats often pushes no other out. */
+  replacesEarlier?: boolean;
+}
+
 /** The hub as a source sees it: where the source adds, updates and removes its pages and their tools. */
 export interface PageRegistrar {
   newWindowId(): number;
@@ -76,7 +82,7 @@ export interface PageRegistrar {
   activate(page: Page): void;
   removePage(page: Page): void;
   /** Reports an event to agents that does not show in the tool lists, such as a download. */
-  report(page: Page, text: string): void;
+  report(page: Page, text: string, options?: ReportOptions): void;
   /** Lists a document's tools until the returned function is called. */
   attach(page: Page, frame: Frame, source: ToolSource): () => void;
 }

@@ -1,6 +1,6 @@
 import { PagewireError } from '../core/errors.js';
 import type { Frame } from '../core/frame.js';
-import type { Page, PageRegistrar } from '../core/page.js';
+import type { Page, PageRegistrar, ReportOptions } from '../core/page.js';
 import type { SiteTool, SiteToolSource } from '../core/site-tools.js';
 import type { Tool, ToolListFault } from '../core/tool.js';
 import type { ToolSource } from '../core/tool-source.js';
@@ -130,9 +130,8 @@ export class PageRegistry implements PageRegistrar {
     return this.#lastPageId;
   }
 
-  /** A repeated report replaces the earlier one, so that a page which polls a mock pushes no other report out. */
-  report(page: Page, text: string): void {
-    const earlier = this.#reports.findIndex((each) => each.page === page && each.text === text);
+  report(page: Page, text: string, { replacesEarlier }: ReportOptions = {}): void {
+    const earlier = replacesEarlier ? this.#reports.findIndex((each) => each.page === page && each.text === text) : -1;
     if (earlier >= 0) this.#reports.splice(earlier, 1);
     if (this.#reports.push({ number: ++this.#version, page, text }) <= MAX_REPORTS) return;
     this.#lastDroppedReport = this.#reports.shift()?.number ?? 0;

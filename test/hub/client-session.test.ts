@@ -30,3 +30,14 @@ test('a client that has missed dialogs or downloads is told so, once', () => {
   expect(absent.takeNotes()[0]).toContain('earlier ones are not told');
   expect(absent.takeNotes()).toEqual([]);
 });
+
+test('two identical downloads are both told, and only a report that says so replaces an earlier one', () => {
+  const hub = new Hub();
+  const page = hub.registry.addPage({ kind: 'browser', windowId: 1, url: 'https://a.test', title: '' });
+  const session = new ClientSession(hub, { kind: 'local' });
+  for (const _ of [1, 2]) {
+    hub.registry.report(page, 'Saved a.csv');
+    hub.registry.report(page, 'Mocked', { replacesEarlier: true });
+  }
+  expect(session.takeNotes({ page })).toEqual(['Saved a.csv', 'Saved a.csv', 'Mocked']);
+});

@@ -1,3 +1,4 @@
+import type { ReportOptions } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
 import type { RequestLogDriver } from '../../core/request-log.js';
 import type { Outcome } from '../../core/tool.js';
@@ -58,7 +59,7 @@ export interface CdpTabHandle {
   isDialogOpen(): boolean;
   describePossibleDialog(): string | undefined;
   /** Takes a note for agents that belongs to no call. It may be used after the call has ended. */
-  report(note: string): void;
+  report(note: string, options?: ReportOptions): void;
   onPopUp(listener: (popUp: PopUp) => void): () => void;
   /** Resolves when the page has loaded and its tools are listed. */
   navigate(url: URL): Promise<void>;

@@ -1,7 +1,7 @@
 import { MAX_SETTLING_MS, type NetworkActivity, type PageActivity } from '../../core/activity.js';
 import { DownloadInsteadOfPage, type DownloadReport } from '../../core/download.js';
 import { PagewireError } from '../../core/errors.js';
-import { DEFAULT_NAVIGATION_TIMEOUT_MS, type Page } from '../../core/page.js';
+import { DEFAULT_NAVIGATION_TIMEOUT_MS, type Page, type ReportOptions } from '../../core/page.js';
 import type { PageDriver } from '../../core/page-driver.js';
 import type { Progress } from '../../core/progress.js';
 import type { Outcome } from '../../core/tool.js';
@@ -40,7 +40,7 @@ export interface CdpTabOptions {
   /** Read at each use, because a tab can turn out to be pagewire's own after it was attached. */
   page: Pick<Page, 'owned' | 'isHeadless'>;
   /** Takes a note for agents that belongs to no call. */
-  report(note: string): void;
+  report(note: string, options?: ReportOptions): void;
   /** Absent in a leased tab, whose tools another source reads. */
   instrumentation?: TabInstrumentation;
   /** No person can answer a dialog in this browser. */
@@ -274,8 +274,8 @@ export class CdpTab implements LeasableTab {
   }
 
   /** Passes a note on to agents. What happens in a person's own tab is not reported until an agent has used the tab. */
-  report(note: string): void {
-    if (this.#isUsedByAgent) this.#options.report(note);
+  report(note: string, options?: ReportOptions): void {
+    if (this.#isUsedByAgent) this.#options.report(note, options);
   }
 
   /** As `report`, except that the download of the address that `navigate` goes to becomes its result. */
@@ -303,7 +303,7 @@ export class CdpTab implements LeasableTab {
         isHeadless: Boolean(page.isHeadless),
         isDialogOpen: () => this.#calls.isDialogOpen,
         describePossibleDialog: () => this.#authentication.describePossibleDialog(),
-        report: (note) => this.report(note),
+        report: (note, options) => this.report(note, options),
         onPopUp: this.popUps.add,
         navigate: (url) => this.navigate(url, progress.signal),
       };

@@ -57,7 +57,7 @@ export class BrowserTab implements DownloadingTab {
         ),
     });
     session.onEnd(() => directory.removePage(page));
-    const report = (note: string): void => directory.report(page, note);
+    const report = directory.report.bind(directory, page);
     this.cdp = new CdpTab(targetId, session, { ...options, page, report, instrumentation: this.#tools });
     this.cdp.actionStarts.add(() => {
       this.#hasReportedPopUp = false;

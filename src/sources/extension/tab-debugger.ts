@@ -85,7 +85,7 @@ export class TabDebugger {
     if (!this.#host.choices().mayDebug) urls.debugSites = undefined;
     if (this.#lease?.link !== link || this.#lease.channel !== channel) {
       const { directory, navigationTimeoutMs } = this.#host;
-      const report = (note: string): void => directory.report(this.#page, note);
+      const report = directory.report.bind(directory, this.#page);
       const options = { targetId, page: this.#page, report, navigationTimeoutMs };
       const tab = LeasedTab.overChannel(link.channels.open(channel), {
         ...options,
