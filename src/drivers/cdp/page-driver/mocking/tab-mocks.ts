@@ -4,15 +4,21 @@ import { ignore } from '../../../../util/ignore.js';
 import { createListeners } from '../../../../util/listeners.js';
 import { withTimeout } from '../../../../util/timeout.js';
 import { waitForValue } from '../../../../util/waiting.js';
+import type { CdpSession } from '../../connection.js';
 import { recordMockEffect } from '../../mocked-requests.js';
 import { type PausedRequest, RequestInterceptor, type RouteHandler, type Verdict } from '../../request-interceptor.js';
 import type { CdpTabHandle } from '../../tab-handle.js';
 import type { TabSession } from '../../tab-sessions.js';
+import { allowLoopbackRequests } from './loopback-permission.js';
 import { RequestSenders } from './request-senders.js';
 import { mockResponse, preflightMethod, preflightResponse } from './responses.js';
+import { onServiceWorker } from './service-worker.js';
 
 /** The parts of a tab's handle that outlast a call. */
-type Tab = Pick<CdpTabHandle, 'id' | 'sessions' | 'frames' | 'report'>;
+type Tab = Pick<CdpTabHandle, 'id' | 'session' | 'sessions' | 'frames' | 'connection' | 'browser' | 'report'>;
+
+const SERVICE_WORKER_NOTE =
+  'This site has a service worker, which the tab bypasses for all requests while it has mocks. What that would answer, such as an offline copy or an API made with MSW, is asked of the server, and a page that waits for it may not start. To get it back, take all mocks off and reload.';
 
 /** Applies mocks to the requests of one tab, in all of its frames and workers. */
 export class TabMocks {
@@ -22,10 +28,14 @@ export class TabMocks {
   #active: readonly ActiveMock[] = [];
   #permission: MockPermission | undefined;
 
-  constructor({ id, session, sessions, frames, browser, report }: CdpTabHandle) {
-    this.#tab = { id, sessions, frames, report };
+  constructor({ id, session, sessions, frames, connection, browser, report }: CdpTabHandle) {
+    this.#tab = { id, session, sessions, frames, connection, browser, report };
     this.#senders = new RequestSenders(this.#tab);
-    sessions.onAdded((added) => this.#active.length && this.#configure(added).catch(ignore()));
+    sessions.onAdded((added) => {
+      if (this.#active.length) this.#configure(added).catch(ignore());
+      this.#watchDocuments(added);
+    });
+    for (const each of sessions.all()) this.#watchDocuments(each);
     // A leased tab outlives its session.
     session.onEnd(() => {
       if (!browser && this.#active.length)
@@ -50,6 +60,19 @@ export class TabMocks {
       await this.#apply(before).catch(ignore());
       throw error;
     }
+    if (before.length || !mocks.length) return;
+    const documents = this.#tab.sessions.all().filter(({ kind }) => kind !== 'worker');
+    await withTimeout(MAX_FRAME_BUSY_MS, Promise.all(documents.map(({ session }) => this.#noteServiceWorker(session))));
+  }
+
+  #watchDocuments({ session, targetId }: TabSession): void {
+    session.on('Page.frameNavigated', ({ frame }) => {
+      if (frame.id === targetId && this.#active.length) void this.#noteServiceWorker(session);
+    });
+  }
+
+  #noteServiceWorker(session: CdpSession): Promise<void> {
+    return onServiceWorker(session, () => this.#active.length && this.#report(SERVICE_WORKER_NOTE));
   }
 
   async #apply(mocks: readonly ActiveMock[]): Promise<void> {
@@ -97,9 +120,14 @@ export class TabMocks {
     return announcedMethod ? this.#answerPreflight(paused, active.mock) : this.#applyMock(paused, active);
   };
 
+  /** A page may poll a mocked address. */
+  #report(note: string): void {
+    this.#tab.report(note, { replacesEarlier: true });
+  }
+
   #noteRefusal(active: ActiveMock): void {
     active.refused++;
-    if (this.#permission) this.#tab.report(this.#permission.refusalNote(active.mock));
+    if (this.#permission) this.#report(this.#permission.refusalNote(active.mock));
   }
 
   /** A request that is only delayed goes to the server, so the server's own rules on origins hold for it. */
@@ -113,13 +141,14 @@ export class TabMocks {
     const { effect, delayMs, note } = active.mock;
     active.matched++;
     if (paused.networkId) recordMockEffect(this.#tab.sessions, paused.networkId, effect.kind);
-    this.#tab.report(note);
+    this.#report(note);
     if (delayMs) {
       await waitForValue(this.#changes.add, () => !this.#active.includes(active), delayMs);
       // The answer that shows the response may be a later one than that which sent the request.
-      if (this.#active.includes(active)) this.#tab.report(note);
+      if (this.#active.includes(active)) this.#report(note);
     }
-    if (effect.kind === 'answered') return mockResponse(paused, effect);
-    return effect.kind === 'failed' ? 'fail' : undefined;
+    if (effect.kind !== 'answered') return effect.kind === 'failed' ? 'fail' : undefined;
+    if (paused.resourceType === 'Document') await allowLoopbackRequests(this.#tab, paused.request.url);
+    return mockResponse(paused, effect);
   }
 }
