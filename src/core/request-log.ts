@@ -1,8 +1,11 @@
 // The requests that a tab has sent, from the driver up to the tools. Nothing here is masked: tools/ does that.
+import type { SecretMask } from '../util/secret-mask.js';
 import type { MockEffect } from './mocks.js';
 
 /** How many requests a tab's log keeps, and how many static files that have not failed besides those. */
 export const MAX_LOGGED_REQUESTS = 500;
+/** How many failed requests a tab keeps for the answers to steps and calls, of any site. */
+export const MAX_KEPT_FAILURES = 500;
 /** The largest body of a response that the browser keeps where debugging is allowed, in bytes. */
 export const MAX_RESPONSE_BODY_SIZE = 5_000_000;
 
@@ -65,6 +68,8 @@ export interface LoggedRequest {
   readonly requestHeaders: HttpHeaders;
   readonly responseHeaders?: HttpHeaders;
   readonly hasRequestBody: boolean;
+  /** Masks what the password fields of its tab have held, in documents where debugging is allowed. */
+  readonly passwords?: SecretMask;
   /** Its latest messages, and how many came before those. */
   readonly messages: readonly StreamMessage[];
   readonly droppedMessages: number;
@@ -88,6 +93,8 @@ export interface RequestList {
   beganLate: boolean;
   /** Other documents of the tab have sent requests too. */
   omitsOtherSites: boolean;
+  /** A WebSocket was opened in a process that has documents of both kinds, and the browser does not say whose it is. */
+  omitsWebSockets: boolean;
 }
 
 /** A tab's record of its requests. It lasts over navigations. */

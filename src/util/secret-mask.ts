@@ -46,12 +46,12 @@ const HTML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '
 /** A set of known secrets, which it replaces with `MASK_TEXT` in text and JSON values, in any common encoding. */
 export class SecretMask {
   readonly #secrets = new Map<string, EncodedSecret[]>();
-  readonly #inherited: SecretMask | undefined;
+  readonly #inherited: SecretMask[];
   #hasTooMany = false;
 
-  /** Also masks what `inherited` does. */
-  constructor(inherited?: SecretMask) {
-    this.#inherited = inherited;
+  /** Also masks what the `inherited` masks do. */
+  constructor(...inherited: (SecretMask | undefined)[]) {
+    this.#inherited = inherited.filter((mask) => mask !== undefined);
   }
 
   add(secrets: Iterable<string>, scope: MaskScope = 'own'): this {
@@ -98,7 +98,7 @@ export class SecretMask {
   }
 
   #matchesIn(text: string, budget: SearchBudget): [number, number][] {
-    const matches = this.#inherited ? this.#inherited.#matchesIn(text, budget) : [];
+    const matches = this.#inherited.flatMap((mask) => mask.#matchesIn(text, budget));
     for (const spellings of this.#secrets.values())
       for (const spelling of spellings) for (const match of findMatches(spelling, text, budget)) matches.push(match);
     return matches;

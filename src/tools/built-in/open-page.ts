@@ -10,6 +10,7 @@ import { errorMessage } from '../../util/error-message.js';
 import { truncate } from '../../util/text.js';
 import type { ToolContext } from '../context.js';
 import { defineTool } from '../define-tool.js';
+import { noteFailuresOfLoad } from '../network/tool-call-failures.js';
 import { readPageTool } from './read-page.js';
 
 /** How long the answer that opens a page waits for its reading. */
@@ -41,15 +42,18 @@ export const openPageTool = defineTool({
 async function openAndDescribe(url: string, context: ToolContext): Promise<Outcome> {
   const { hub, session, options } = context;
   let read: OpeningReading = {};
+  let failures: string | undefined;
   const afterOpen = async (opened: Page): Promise<void> => {
     read = await readIfToolless(context, opened);
+    // Where each reading needs the person's consent, so do the page's requests.
+    if ((options.confirm ?? hub.policy.confirm) !== 'always') failures = await noteFailuresOfLoad(hub, opened);
   };
   const { page, notes } = await openPage(hub, session, url, { ...options, afterOpen });
   const { reading, notes: readingNotes = [] } = read;
   // Beside a reading, only a particular reason for the lack of tools is worth telling.
   const fields = pageFields(hub, page, reading ? toolListHints(hub, page, []) : undefined);
   const output = { ...fields, ...toolListFields(hub.tools(page)), ...(reading && { reading }) };
-  return { status: 'completed', output, notes: [...readingNotes, ...notes] };
+  return { status: 'completed', output, notes: [...readingNotes, ...(failures ? [failures] : []), ...notes] };
 }
 
 /** An address that is a file gives no page, so the answer has `download` in place of `page`. */

@@ -1,7 +1,7 @@
 // Tells an agent, unasked, of the requests that failed during its call.
 import type { ConsoleEntry } from '../../core/automation.js';
 import type { Page } from '../../core/page.js';
-import type { LoggedRequest, RequestBodies } from '../../core/request-log.js';
+import { type LoggedRequest, MAX_KEPT_FAILURES, type RequestBodies } from '../../core/request-log.js';
 import { findBuiltInByRole } from '../../hub/built-in-rule.js';
 import type { Hub } from '../../hub/hub.js';
 import { findFlagBlockingBuiltIn } from '../../hub/policy.js';
@@ -77,5 +77,9 @@ export async function describeFailures(
       return `${summary}${times}${bodies ? describeReason(latest, bodies, mask) : ''}`;
     });
   const rest = repeats.size - shown.size;
-  return [...(await Promise.all(lines)), ...(rest ? [`(${rest} more are left out.)`] : [])].join('\n');
+  const notes = [
+    rest && `(${rest} more are left out.)`,
+    requests.length >= MAX_KEPT_FAILURES && `(Only the latest ${MAX_KEPT_FAILURES} failures are counted.)`,
+  ];
+  return [...(await Promise.all(lines)), ...notes].filter(Boolean).join('\n');
 }

@@ -30,21 +30,29 @@ const NETWORK_CAUSES: Record<string, string> = {
   'net::ERR_EMPTY_RESPONSE': 'the server closed the connection without an answer',
 };
 
-/** Words that follow a request's address and status. Nothing for a request without an error. */
+const LOCAL_NETWORK_CAUSE =
+  'blocked by the browser: the page has no permission to reach this machine or its network. One that a mock gave, or that is on a public site, needs that';
+
+/**
+ * Words that follow a request's address. Nothing for a request without an error. A status comes after the verdict,
+ * since a 200 before it would read as a success.
+ */
 export function describeRequestError({ error, status, preflightStatus }: LoggedRequest): string | undefined {
+  const after = status ? `, after status ${status}` : '';
   switch (error?.kind) {
     case 'cors': {
+      if (error.reason.includes('LocalNetwork')) return LOCAL_NETWORK_CAUSE;
       const value = JSON.stringify(truncate(error.value, 200));
       const preflight = `the response to its OPTIONS preflight${preflightStatus ? ` (${preflightStatus})` : ''}`;
-      const subject = error.reason.includes('Preflight') ? preflight : 'the response';
+      const subject = error.reason.includes('Preflight') ? preflight : `the response${status ? ` (${status})` : ''}`;
       const cause = CORS_CAUSES[error.reason.replace(/^Preflight/, '')]?.(value);
-      return `blocked by CORS: ${cause ? `${subject} ${cause}` : `${error.reason}${error.value && ` ${value}`}`}`;
+      return `blocked by CORS: ${cause ? `${subject} ${cause}` : `${error.reason}${error.value && ` ${value}`}${after}`}`;
     }
     case 'blocked':
-      return BLOCKING_POLICIES[error.reason] ?? `blocked by the browser (${error.reason})`;
+      return (BLOCKING_POLICIES[error.reason] ?? `blocked by the browser (${error.reason})`) + after;
     case 'network': {
       const cause = NETWORK_CAUSES[error.text];
-      return `failed: ${cause ? `${cause} (${error.text})` : truncate(error.text.replace(/\s+/g, ' '), 300) || 'no cause is known'}`;
+      return `failed: ${cause ? `${cause} (${error.text})` : truncate(error.text.replace(/\s+/g, ' '), 300) || 'no cause is known'}${after}`;
     }
     // The browser also cancels the body of a response that it has no use for, such as that of a script's 404.
     case 'canceled':

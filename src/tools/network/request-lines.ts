@@ -4,7 +4,7 @@ import type { Hub } from '../../hub/hub.js';
 import { createHttpMask } from '../../schema/http-secrets.js';
 import { attempt } from '../../util/ignore.js';
 import { webOriginOf } from '../../util/origin.js';
-import type { SecretMask } from '../../util/secret-mask.js';
+import { SecretMask } from '../../util/secret-mask.js';
 import { truncate } from '../../util/text.js';
 import { withoutCredentials } from '../../util/url-credentials.js';
 import { describeRequestError } from './request-errors.js';
@@ -27,7 +27,8 @@ export function maskFor(hub: Hub, request: LoggedRequest, bodies: RequestBodies 
   const texts = [bodies.request, ...messages.map(({ payload }) => payload)].map(textOf);
   const response = textOf(bodies.response);
   const inBodies = status >= 400 ? { texts, reason: response } : { texts: [...texts, response] };
-  return createHttpMask({ url, headers: [requestHeaders, responseHeaders], ...inBodies }, typedSecretsOf(hub));
+  const passwords = new SecretMask(typedSecretsOf(hub), request.passwords);
+  return createHttpMask({ url, headers: [requestHeaders, responseHeaders], ...inBodies }, passwords);
 }
 
 /** A request's masked address, without its origin where that is the one of `pageUrl`. */
@@ -43,7 +44,7 @@ export function summarizeRequest(request: LoggedRequest, mask: SecretMask, pageU
   const parts = [
     method,
     truncate(addressOf(request, mask, pageUrl), MAX_ADDRESS_LENGTH),
-    status ?? (!error && (durationMs === undefined ? 'pending' : 'closed')),
+    !error && (status ?? (durationMs === undefined ? 'pending' : 'closed')),
     mockEffect && `(${mockEffect} by a mock)`,
     error && mask.maskText(error),
   ];

@@ -48,13 +48,15 @@ export async function formatRequestList(hub: Hub, list: RequestList, options: Li
   return [...notes.filter(Boolean), '', body].join('\n').trimEnd();
 }
 
-function describeGaps({ requests, dropped, beganLate, omitsOtherSites }: RequestList): string[] {
+function describeGaps({ requests, dropped, beganLate, omitsOtherSites, omitsWebSockets }: RequestList): string[] {
   const hasLoad = requests.some(({ type, sender }) => type === 'document' && sender === 'page');
   const gaps = [
     dropped.requests && `Older requests that are no longer kept: ${dropped.requests}.`,
     dropped.staticFiles && `Older static files that are no longer kept: ${dropped.staticFiles}.`,
     beganLate && !hasLoad && 'Recording began after this page had started to load. Reload it to see all its requests.',
     omitsOtherSites && 'The requests of pages and frames on sites where debugging is not allowed are left out.',
+    omitsWebSockets &&
+      'WebSockets are left out that were opened beside a frame where debugging is not allowed, because the browser does not say whose they are.',
   ];
   return gaps.filter((gap) => typeof gap === 'string');
 }

@@ -88,7 +88,9 @@ export class RequestFilter {
     'Network.loadingFailed': (event) => this.#filterFailure(event),
 
     'Network.webSocketCreated': ({ requestId, url }, sessionId) => {
-      if (!this.#options.mayDebug || !this.#hasOnlyAllowedFrames(sessionId)) return undefined;
+      if (!this.#options.mayDebug) return undefined;
+      // An agent is told only that there is one which it can't be shown.
+      if (!this.#hasOnlyAllowedFrames(sessionId)) return { requestId, url: '' };
       Object.assign(this.#track(requestId), { isOfAllowedSender: true, isAllowed: this.#allows(url) }).secrets.url =
         url;
       return { requestId, url: this.#addressOf(url) };

@@ -23,7 +23,8 @@ export class Exchange {
 }
 
 /** What is known of a request when it begins. */
-export interface RequestStart extends Pick<LoggedRequest, 'documents' | 'method' | 'url' | 'type' | 'sender'> {
+export interface RequestStart
+  extends Pick<LoggedRequest, 'documents' | 'method' | 'url' | 'type' | 'sender' | 'passwords'> {
   requestId: string;
   session: CdpSession;
   exchange: Exchange;
@@ -47,6 +48,7 @@ export class RecordedRequest implements LoggedRequest {
   readonly type: string;
   readonly sender: LoggedRequest['sender'];
   readonly hasRequestBody: boolean;
+  readonly passwords: LoggedRequest['passwords'];
   readonly frameId?: string;
   readonly loaderId?: string;
   /** The one that has its body. The response to a frame's or a worker's own request goes to the new session. */
@@ -82,6 +84,7 @@ export class RecordedRequest implements LoggedRequest {
     this.type = start.type;
     this.sender = start.sender;
     this.hasRequestBody = Boolean(start.hasRequestBody);
+    this.passwords = start.passwords;
     this.frameId = start.frameId;
     this.loaderId = start.loaderId;
     this.session = start.session;

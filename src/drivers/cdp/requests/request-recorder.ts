@@ -15,6 +15,7 @@ import { mockEffectOn } from '../mocked-requests.js';
 import { enableNetwork, type NetworkManager } from '../network-manager.js';
 import { isSourceMapRequest } from '../source-maps/requested-maps.js';
 import type { TabSession, TabSessions } from '../tab-sessions.js';
+import { PasswordWatcher } from './password-watcher.js';
 import { base64Payload, readRequestBody, readResponseBody, readUnfinishedBody, textPayload } from './payloads.js';
 import { Exchange, limitHeaders, RecordedRequest, type RequestStart } from './recorded-request.js';
 import { documentsOfFrame, documentsOfProcess } from './request-documents.js';
@@ -52,6 +53,7 @@ export interface RequestRecorderOptions {
 export class RequestRecorder implements RequestLogDriver {
   readonly #options: RequestRecorderOptions;
   readonly #store = new RequestStore();
+  readonly #passwords: PasswordWatcher;
   /** The requests that have not ended, by the browser's id. */
   readonly #open = new Map<string, RecordedRequest>();
   readonly #exchanges = new Map<string, Exchange>();
@@ -62,9 +64,11 @@ export class RequestRecorder implements RequestLogDriver {
   #isDebugging = false;
   #beganLate = true;
   #omitsOtherSites = false;
+  #omitsWebSockets = false;
 
   constructor(options: RequestRecorderOptions) {
     this.#options = options;
+    this.#passwords = new PasswordWatcher(options.frames);
     options.network.keepBodies(REASON_BUFFERS);
     options.sessions.onAdded((added) => this.#watch(added));
   }
@@ -81,12 +85,18 @@ export class RequestRecorder implements RequestLogDriver {
     network.keepBodies(DEBUG_BUFFERS);
     void network.enable();
     for (const each of sessions.all()) this.#enableDebugging(each);
+    for (const { frameId } of this.#options.frames.all()) this.#watchPasswords(frameId);
   }
 
   list(): RequestList {
     for (const request of this.#open.values()) this.#noteMock(request);
-    const [beganLate, omitsOtherSites] = [this.#beganLate, this.#omitsOtherSites];
-    return { requests: this.#store.requests(), dropped: { ...this.#store.dropped }, beganLate, omitsOtherSites };
+    return {
+      requests: this.#store.requests(),
+      dropped: { ...this.#store.dropped },
+      beganLate: this.#beganLate,
+      omitsOtherSites: this.#omitsOtherSites,
+      omitsWebSockets: this.#omitsWebSockets,
+    };
   }
 
   failures(): LoggedRequest[] {
@@ -119,6 +129,7 @@ export class RequestRecorder implements RequestLogDriver {
       // A redirect may lead to such an address.
       session.on('Page.frameNavigated', ({ frame }) => frame.parentId || this.prepareFor(frame.url));
     }
+    session.on('Page.frameNavigated', ({ frame }) => this.#watchPasswords(frame.id));
     this.#watchRequests(watched);
     this.#watchStreams(watched);
     session.on('Log.entryAdded', ({ entry }) => this.#onLogEntry(entry));
@@ -136,6 +147,13 @@ export class RequestRecorder implements RequestLogDriver {
   #enableDebugging({ session, kind }: TabSession): void {
     if (kind !== 'worker') void session.sendMayFail('Audits.enable');
     else if (this.#allowsDebugging(this.#documentsOf(session))) void enableNetwork(session, DEBUG_BUFFERS);
+  }
+
+  #watchPasswords(frameId: string): void {
+    const { frames, topFrameId } = this.#options;
+    const frame = this.#isDebugging && frames.get(frameId);
+    if (frame && this.#allowsDebugging(documentsOfFrame(frames, topFrameId, frameId)))
+      void this.#passwords.watch(frame);
   }
 
   #watchRequests(watched: TabSession): void {
@@ -181,8 +199,10 @@ export class RequestRecorder implements RequestLogDriver {
   #watchStreams({ session, kind }: TabSession): void {
     session.onUnfiltered('Network.webSocketCreated', ({ requestId, url }) => {
       const documents = this.#documentsOf(session);
-      if (this.#allowsDebugging(documents))
+      // The extension withholds the address where a frame that it does not allow may be the sender.
+      if (url && this.#allowsDebugging(documents))
         this.#begin({ requestId, session, documents, method: 'GET', url, type: 'websocket', sender: kind });
+      else if (documents.some((each) => this.#allowsDebugging([each]))) this.#omitsWebSockets = true;
     });
     session.onUnfiltered('Network.webSocketWillSendHandshakeRequest', ({ requestId, request }) => {
       if (this.#open.has(requestId)) this.#exchangeOf(requestId).sent.push(limitHeaders(request.headers) ?? {});
@@ -233,6 +253,7 @@ export class RequestRecorder implements RequestLogDriver {
     const earlier = redirectResponse && this.#end(requestId, timestamp);
     const facts = { documents, method, url, type, sender, headers, hasRequestBody, timestamp } as const;
     const request = this.#begin({ requestId, session, frameId, loaderId, ...facts });
+    if (hasRequestBody && request.id && frameId && type !== 'document') request.keeping = this.#passwords.read(frameId);
     if (hasRequestBody && request.id) this.#keepBody(request, 'request', event.request.postData);
     if (!earlier) return;
     earlier.response = { status: redirectResponse.status, headers: limitHeaders(redirectResponse.headers) };
@@ -243,7 +264,11 @@ export class RequestRecorder implements RequestLogDriver {
   }
 
   #begin(start: Omit<RequestStart, 'exchange'>): RecordedRequest {
-    const request = new RecordedRequest({ exchange: this.#exchangeOf(start.requestId), ...start });
+    const request = new RecordedRequest({
+      exchange: this.#exchangeOf(start.requestId),
+      passwords: this.#passwords.mask,
+      ...start,
+    });
     evictOldest(this.#open.set(start.requestId, request), 4 * MAX_LOGGED_REQUESTS);
     if (!this.#allowsDebugging(start.documents)) {
       this.#omitsOtherSites = true;

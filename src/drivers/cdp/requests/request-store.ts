@@ -1,8 +1,11 @@
-import { MAX_LOGGED_REQUESTS, type RequestBodies, type StreamMessage } from '../../../core/request-log.js';
+import {
+  MAX_KEPT_FAILURES,
+  MAX_LOGGED_REQUESTS,
+  type RequestBodies,
+  type StreamMessage,
+} from '../../../core/request-log.js';
 import { lengthOf, type RecordedRequest } from './recorded-request.js';
 
-/** How many failed requests a tab keeps for the answers to steps and calls, of any site. */
-export const MAX_KEPT_FAILURES = 500;
 /** How many messages are kept of one WebSocket or event stream. */
 export const MAX_KEPT_MESSAGES = 100;
 /** The characters of all bodies and messages that pagewire itself holds for a tab. */
