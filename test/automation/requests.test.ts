@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
+import { withLimits } from '../support/limits.js';
 import { native, script, tool } from '../support/pages.js';
-import { connectMcp } from '../support/pagewire.js';
+import { connectMcp, textOf } from '../support/pagewire.js';
 import { freePort } from '../support/site.js';
+import { testMocks } from './mock-cases.js';
 import { click, fill, sharedAgent, wait, withPageAccess } from './steps.js';
 
-const agent = sharedAgent([], { reusesTab: true });
+const agent = sharedAgent([], { reusesTab: true, env: withLimits({ MAX_KEPT_BODY_LENGTH: 30_000, MAX_REPORTS: 10 }) });
 
-const textOf = ({ content }) => content.map((part) => part.text).join('\n');
 const network = async (input, client = agent) => textOf(await client.call('webmcp_read_network', input));
 const json = (status, value, headers) => ({ status, type: 'application/json', body: JSON.stringify(value), headers });
 const serve = (routes) => {
@@ -33,7 +34,7 @@ beforeAll(() =>
 );
 
 describe('the reason for a failure', () => {
-  test("is in a step's answer once, also for a response that the page never reads", async () => {
+  test("is told once, by a step or a page's own tool, also for a response that the page never reads", async () => {
     serve({
       '/crash': {
         status: 500,
@@ -43,7 +44,9 @@ describe('the reason for a failure', () => {
     });
     await agent.visit(
       button('Save', `await fetch('/save', { method: 'PUT' }); await fetch('/crash'); console.error('own message')`) +
-        button('Other', ''),
+        button('Other', '') +
+        button('Last', '') +
+        native(tool('save', `async () => (await fetch('/save', { method: 'PUT' })).status`)),
     );
     const answer = await run('Save');
     expect(answer).toMatch(
@@ -52,6 +55,11 @@ describe('the reason for a failure', () => {
     expect(answer).toContain('own message');
     expect(answer).not.toContain('Failed to load');
     expect(await run('Other')).not.toMatch(/422|500/);
+
+    expect(await agent.text('webmcp_call_tool', { name: 'save' })).toMatch(
+      /untrusted content:\nr\d+ PUT \/save 422: .*region is required/,
+    );
+    expect(await run('Last')).not.toContain('422');
   });
 
   test('names the cause where CORS or the network is at fault', async () => {
@@ -61,7 +69,7 @@ describe('the reason for a failure', () => {
     await agent.visit(button('Load', calls.map((each) => `await fetch(${each}).catch(() => {});`).join('')));
     const answer = await run('Load');
     expect(answer).toContain(
-      `GET ${otherSite}/save 422 blocked by CORS: the response has no Access-Control-Allow-Origin header\n`,
+      `GET ${otherSite}/save blocked by CORS: the response (422) has no Access-Control-Allow-Origin header\n`,
     );
     expect(answer).toContain(
       `PUT ${otherSite}/fine blocked by CORS: the response to its OPTIONS preflight (200) has no Access`,
@@ -80,15 +88,11 @@ describe('the reason for a failure', () => {
     expect(answer).toContain('(2 more are left out.)');
   });
 
-  test("is a note on a page's own tool, and no console line later", async () => {
-    await agent.visit(
-      native(tool('save', `async () => (await fetch('/save', { method: 'PUT' })).status`)) + button('Other', ''),
-    );
-    await run('Other');
-    expect(textOf(await agent.call('webmcp_call_tool', { name: 'save' }))).toMatch(
-      /untrusted content:\nr\d+ PUT \/save 422: .*region is required/,
-    );
-    expect(await run('Other')).not.toContain('422');
+  test('is in the answer that opens a page, and not in the next', async () => {
+    const send = script(`const xhr = new XMLHttpRequest(); xhr.open('PUT', '/save', false); xhr.send();`);
+    const { notes } = await agent.visitInNewTab(send + button('Other', ''));
+    expect(notes.join('\n')).toMatch(/while the page loaded.*\nr2 PUT \/save 422: .*region is required/);
+    expect(await run('Other')).not.toContain('Failed');
   });
 
   test('is given on a site that may not be debugged, masked, and none of its requests is listed', async () => {
@@ -131,12 +135,13 @@ describe('webmcp_read_network', () => {
     await agent.visit(
       `<script src="/list/app.js"></script>${button(
         'Go',
-        `await (await fetch('/list/moved')).text();
-      await new Promise((done) => { new Worker('/list/outer.js').onmessage = done; });
+        `await new Promise((done) => { new Worker('/list/outer.js').onmessage = done; });
+      await (await fetch('/list/moved')).text();
       await new Promise((done) => { onmessage = done; document.body.append(Object.assign(document.createElement('iframe'), { src: '${frame}' })); });`,
       )}`,
     );
-    await run('Go');
+    // The end of a worker's script is reported only to the worker, so a step that waited for it would never see one.
+    expect(await run('Go')).not.toMatch(/outer\.js|still/);
     await agent.visit('Elsewhere', agent.site.otherSite);
     await agent.visit('Back');
     const list = await network();
@@ -180,7 +185,7 @@ describe('webmcp_read_network', () => {
   });
 
   test("keeps a form's body after its navigation, gives a long body in parts and describes a binary one", async () => {
-    const long = Array.from({ length: 50_000 }, (_, row) => `row ${row}`).join('\n');
+    const long = Array.from({ length: 5000 }, (_, row) => `row ${row}`).join('\n');
     serve({
       '/long': { type: 'text/plain', body: long },
       '/binary': { type: 'application/octet-stream', body: Buffer.from([0, 255, 1]) },
@@ -204,6 +209,20 @@ describe('webmcp_read_network', () => {
     await agent.act(fill('Code', 'gr33n & tea'), click('Send'));
     expect(await whole('/posted')).toContain('Request body:\ntea=Assam&password=(not logged)&p=(not logged)\n');
     expect(await whole('/long')).toContain('Response body: not available.');
+  });
+
+  test('masks a password that no step has typed, under any name', async () => {
+    const fillIn = (value) => `const [form] = document.forms; form.p.value = '${value}';`;
+    const post = `await fetch('/fine?quiet', { method: 'POST', body: JSON.stringify({ p: form.p.value }) })`;
+    await agent.visit(
+      `<form method="post" action="/fine?form"><input name="u" value="ana"><input type="password" name="p"></form>${native(
+        tool('post', `async () => { ${fillIn('f1rst word')} ${post}; }`),
+        tool('submit', `() => { ${fillIn('s3cond word')} form.submit(); }`),
+      )}`,
+    );
+    for (const name of ['post', 'submit']) await agent.call(name);
+    expect(await whole('?quiet')).toContain('Request body:\n{"p":"(not logged)"}\n');
+    expect(await whole('?form')).toContain('Request body:\nu=ana&p=(not logged)\n');
   });
 
   test('gives the messages of a WebSocket and an event stream', async () => {
@@ -248,14 +267,6 @@ describe('webmcp_read_network', () => {
     ).toHaveLength(2);
   });
 
-  test('marks a request that a mock answered', async () => {
-    await agent.visit(button('Save', `await fetch('/fine?mocked')`));
-    await agent.call('webmcp_mock', { url: '*?mocked', status: 503, body: 'down' });
-    onTestFinished(() => agent.call('webmcp_mock', { url: '*?mocked', off: true }));
-    expect(await run('Save')).toContain('GET /fine?mocked 503 (answered by a mock): "down"');
-    expect(await network({ query: 'mock' })).toContain('503 (answered by a mock) [fetch');
-  });
-
   test('takes an id as models write it, and says what is wrong with another', async () => {
     for (const request of [1, '1', ' R1 '])
       expect(await network({ request, query: '', offset: 0 })).toMatch(/^r1 GET /);
@@ -265,11 +276,12 @@ describe('webmcp_read_network', () => {
   });
 });
 
+describe('webmcp_mock', () => testMocks(agent));
+
 describe('under a rule on sites', () => {
   let limited;
   beforeAll(async () => {
-    // These are set as `withLimits` does, since the test needs far fewer requests then.
-    const env = { PAGEWIRE_TEST_MAX_LOGGED_REQUESTS: '4', PAGEWIRE_TEST_MAX_LISTED_REQUESTS: '3' };
+    const env = withLimits({ MAX_LOGGED_REQUESTS: 4, MAX_LISTED_REQUESTS: 3 });
     limited = withPageAccess(await connectMcp(['--page-access', 'debug', '--allow-site', 'localhost'], { env }));
   });
   afterAll(() => limited.close());

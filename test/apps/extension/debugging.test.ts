@@ -181,7 +181,18 @@ describe('with the switch on', () => {
     expect(await details('?worker')).toContain('{"tea":"Sencha","access_token":"(not logged)"}');
     expect(await details('302')).toContain(`location: ${neighbour.origin}/…`);
     expect(await details('POST')).toMatch(/\/… 200.*its site is not allowed in the extension/s);
+    await page.evaluate(
+      `new Promise((done) => { new WebSocket('ws://' + location.host + '/hushed').onclose = () => done(); })`,
+    );
+    await expect.poll(() => agent.text('webmcp_read_network')).toContain('WebSockets are left out');
     expect(await sent(HUSHED)).toEqual([]);
+
+    await page.evaluate(
+      `document.body.innerHTML = '<form method="post" action="/save?form"><input type="password" name="p"></form>'`,
+    );
+    await page.type('input', 'gr33n tea');
+    await Promise.all([page.waitForNavigation(), page.keyboard.press('Enter')]);
+    await expect.poll(() => details('?form')).toContain('\np=(not logged)\n');
   });
 
   test('a mock answers requests to allowed sites only, and the person ends it with the switch', async () => {
@@ -195,5 +206,17 @@ describe('with the switch on', () => {
     expect(await agent.text('webmcp_read_page')).toContain('ended its mocks');
     expect(await agent.act(click('Save'))).toContain('Status 422');
     expect(await agent.text('webmcp_mock')).toMatch(/^denied: /);
+  });
+
+  test('a tab that leaves the allowed sites and comes back has lost its mocks and emulation, which is told', async () => {
+    const back = world.site.page('Back');
+    const page = await visit('');
+    await agent.call('webmcp_mock', { url: '*/save', status: 503 });
+    await agent.call('webmcp_emulate', { colorScheme: 'dark' });
+    await page.goto(neighbour.page(''));
+    await page.goto(back);
+    let answers = '';
+    const told = async () => (answers += await agent.text('webmcp_list_pages'));
+    for (const text of [back, 'ended its mocks', 'ended its emulation']) await expect.poll(told).toContain(text);
   });
 });
