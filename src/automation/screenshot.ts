@@ -23,6 +23,9 @@ export const MAX_SCREENSHOT_TILES = 5;
 
 /** Keeps the browser's rounding from making a scaled picture a pixel too large. */
 const SCALE_MARGIN = 0.999;
+const MASKING_ATTEMPTS = 3;
+const MASKS_LOST =
+  'No picture is given: while it was taken, the page kept replacing a frame or a revealed password, which has to be masked. Hide the password, or take a picture of the window only.';
 
 /** The size in pixels to which pictures are scaled down. */
 export interface PictureLimits {
@@ -90,9 +93,8 @@ async function captureDocument(
   const isWindow = !target && !page && !frame.parentId;
   const pictures: Picture[] = [];
   for (const tile of tiles) {
-    // The browser resizes the page for each picture beyond the window, at which a page may render its fields anew.
-    await setup.mask(frame);
-    pictures.push(await takePicture(setup, frame, request, { area: tile, viewport, isWindow, page: pageBefore }));
+    const view = { area: tile, viewport, isWindow, page: pageBefore };
+    pictures.push(await whileMasked(setup, frame, () => takePicture(setup, frame, request, view)));
   }
   const isForeign = (each: DriverFrame): boolean => each.facts.origin !== frame.facts.origin;
   const mayLackFrames = Boolean(pageBefore) && context.driver.frames().some(isForeign);
@@ -113,6 +115,16 @@ async function captureDocument(
     },
     labels: found.map((each) => ({ ...each, box: move(each.box) })),
   };
+}
+
+/** The browser resizes the page for each picture beyond the window, at which a page may render its fields and frames anew. */
+async function whileMasked(setup: ScreenshotSetup, frame: DriverFrame, take: () => Promise<Picture>): Promise<Picture> {
+  for (let attempt = 0; attempt < MASKING_ATTEMPTS; attempt++) {
+    await setup.mask(frame);
+    const picture = await take();
+    if (await setup.haveMasksHeld(frame)) return picture;
+  }
+  throw new PagewireError('unavailable', MASKS_LOST);
 }
 
 /** What is over the limits is left out: the bottom, and the side that is further from the window. */

@@ -129,6 +129,8 @@ export interface ScreenshotScript {
   maskFrame(frameElement: unknown): void;
   /** Hides the fields that show a password in the clear. Returns whether there are any. */
   maskPasswords(): boolean;
+  /** Whether a field has shown a password without a mask at any time since `maskPasswords`, or does so now. */
+  hasExposedPassword(): boolean;
   hideScrollBars(): void;
   /** Records how far the containers of an element, which is given as a node, are scrolled. */
   keepScrollPositions(element: unknown): void;

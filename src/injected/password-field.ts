@@ -14,6 +14,11 @@ export function isPasswordField(element: Element): boolean {
   return passwordFields.has(element);
 }
 
+/** Makes a field count as a password field that nothing in its markup shows to be one. */
+export function markAsPasswordField(element: Element): void {
+  passwordFields.add(element);
+}
+
 /**
  * Marks the password fields in a form's input schema as `writeOnly`, which keeps their values out of logs. The browser
  * describes them as ordinary strings.

@@ -149,3 +149,21 @@ test('revealed passwords and forbidden frames are masked in every kind of pictur
   const colors = await findColors(agent, ...pictures, ...own);
   expect(colors.map(({ label, ...others }) => Object.keys(others))).toEqual([...Array(4).fill(['green']), [], []]);
 });
+
+test('no picture is given of a page that makes a revealed password or a forbidden frame anew as it is resized', async () => {
+  const field = '<input value="hunter2" style="background:red">';
+  for (const [first, later] of [
+    [field.replace('>', ' autocomplete="current-password">'), field],
+    ['', frame('', agent.site.insecure)],
+  ]) {
+    await agent.visit(
+      `<p id="box">${first}</p>${gap(1000)}${script(`onresize = () => { box.innerHTML = ${JSON.stringify(later)} }`)}`,
+    );
+    expect(await screenshot(agent, { full: true })).toMatchObject({
+      isError: true,
+      pictures: [],
+      text: expect.stringContaining('kept replacing'),
+    });
+    expect(await findColors(agent, await screenshot(agent))).toEqual([{}]);
+  }
+});

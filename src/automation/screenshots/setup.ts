@@ -114,6 +114,22 @@ export class ScreenshotSetup {
     }
   }
 
+  /** Whether all that `mask` has to hide has stayed hidden since. A page may have made its fields or frames anew. */
+  async haveMasksHeld(mainFrame: DriverFrame): Promise<boolean> {
+    const { context } = this;
+    const hiddenIds = new Set([...this.#hidden].map(({ frameId }) => frameId));
+    const isExposed = (frame: DriverFrame): Promise<boolean> =>
+      context.driver.callInjected(frame, 'hasExposedPassword');
+    const isSafe = async (frame: DriverFrame): Promise<boolean> => {
+      if (frame === mainFrame) return !(await isExposed(frame));
+      if (this.pathOf(frame)?.some(({ child }) => hiddenIds.has(child.frameId)) ?? true) return true;
+      return (
+        context.canReach(frame) && (await withTimeout(MAX_FRAME_BUSY_MS, isExposed(frame)).catch(ignore())) === false
+      );
+    };
+    return (await Promise.all(context.driver.frames().map(isSafe))).every(Boolean);
+  }
+
   /** It waits only where something has been scrolled, since the next step may be for a point. */
   async restore(): Promise<void> {
     this.#isRestored = true;

@@ -1,9 +1,9 @@
 import type { ScreenshotScript } from '../../core/screenshot.js';
 import { withElement } from './by-id.js';
-import { isRevealedPassword } from './controls.js';
 import { drawLabels } from './draw-labels.js';
 import { documentAndShadowRoots, elementById, selfAndAncestors } from './elements.js';
 import { isHandleValid } from './handles.js';
+import { findRevealedPasswords, RevealedPasswords } from './revealed-passwords.js';
 import { drawnElementOf, listLabels, measureElement, placeOfFrame } from './screenshot-boxes.js';
 import { visibleBox, windowSize } from './visual-viewport.js';
 
@@ -14,6 +14,7 @@ const MAX_MASK_MS = 60_000;
 export function createScreenshotScript(): ScreenshotScript {
   const animations: Animation[] = [];
   const scrollPositions = new Map<Element, ScrollToOptions>();
+  let passwords: RevealedPasswords | undefined;
   /** An animation is used because it changes nothing in the DOM. */
   function restyle(element: Element, property: string, value: string): void {
     animations.push(Element.prototype.animate.call(element, { [property]: [value, value] }, MAX_MASK_MS));
@@ -40,12 +41,12 @@ export function createScreenshotScript(): ScreenshotScript {
     drawLabels,
     maskFrame: (frame) => mask(frame as Element),
     maskPasswords() {
-      const fields = documentAndShadowRoots().flatMap((root) =>
-        [...root.querySelectorAll('input, textarea')].filter(isRevealedPassword),
-      );
-      fields.forEach(mask);
-      return fields.length > 0;
+      passwords?.stop();
+      passwords = new RevealedPasswords(MAX_MASK_MS);
+      passwords.fields.forEach(mask);
+      return passwords.fields.length > 0;
     },
+    hasExposedPassword: () => passwords?.hasFoundOther() ?? findRevealedPasswords().length > 0,
     hideScrollBars() {
       const scrollers = new Set<Element>([document.documentElement]);
       documentAndShadowRoots((element) => {
@@ -61,6 +62,8 @@ export function createScreenshotScript(): ScreenshotScript {
       Element.prototype.scrollIntoView.call(drawn, { block: 'center', inline: 'nearest', behavior: 'instant' });
     }, undefined),
     unmask() {
+      passwords?.stop();
+      passwords = undefined;
       for (const animation of animations.splice(0)) animation.cancel();
       for (const [element, position] of scrollPositions)
         if (element.scrollLeft !== position.left || element.scrollTop !== position.top)
