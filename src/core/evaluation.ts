@@ -23,8 +23,8 @@ export interface ScriptReply {
 
 /** A script that its document has accepted, and that has not run yet. */
 export interface CompiledScript {
-  /** Has no time limit. `nodeIds` has the browser's id of each element in the reply. */
-  run(): Promise<{ reply: unknown; nodeIds: (number | undefined)[] }>;
+  /** Its own loops throw a while after `loopLimitMs`. `nodeIds` has the browser's id of each element in the reply. */
+  run(loopLimitMs: number): Promise<{ reply: unknown; nodeIds: (number | undefined)[] }>;
   /** Ends it at its next `await`, or at once if it keeps the page busy. Resolves to nothing if the page does not confirm that. */
   stop(): Promise<'was-busy' | 'was-waiting' | undefined>;
   dispose(): void;
@@ -34,7 +34,7 @@ export interface CompiledScript {
 export interface EvaluationDriver {
   /**
    * `source` is a function that gets these elements of the document, and returns the script as an async function. That
-   * gets a function through which it passes each value that it awaits.
+   * gets a function through which it passes each value that it awaits, and one that it calls at each pass of a loop.
    */
   compile(frame: DriverFrame, source: string, elementIds: number[]): Promise<CompiledScript | { syntaxError: string }>;
 }
@@ -43,7 +43,7 @@ export interface EvaluationDriver {
 export type ScriptEnd =
   | { kind: 'returned'; text: string; isCut: boolean; elementCount: number }
   /** `line` is the script's own, and `stack` has the calls in the page's code. */
-  | { kind: 'threw'; text: string; isCut: boolean; line?: number; stack: string[] }
+  | { kind: 'threw'; text: string; isCut: boolean; line?: number; stack: string }
   | { kind: 'timed-out'; stopped: 'was-busy' | 'was-waiting' }
   /** Its document went away, or the browser gave up for `reason`. */
   | { kind: 'interrupted'; reason?: string };

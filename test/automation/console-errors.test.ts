@@ -34,6 +34,12 @@ test.each([
   expect(errorsIn(await consoleOf()).join()).not.toContain('times)');
 });
 
+test("pagewire's own work in a sandboxed frame is no error of the page", async () => {
+  await agent.visit('<iframe sandbox srcdoc="<button>Inside</button>"></iframe>');
+  expect(errorsIn(await agent.act(click('Inside')))).toEqual([]);
+  expect(await consoleOf()).toMatch(/\[warning\] Blocked script execution.*pagewire's own work/);
+});
+
 test('a step tells of an error that it has buried, and only once', async () => {
   await agent.visit(`<button onclick="console.error('seen')">Early</button><button>Idle</button>
     <button onclick="console.error('buried'); reportError(new Error('reported')); ${FLOOD}">Bury</button>`);

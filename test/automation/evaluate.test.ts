@@ -147,6 +147,14 @@ describe('with a short time limit, and a person who is asked', () => {
     expect(await resultOf('kept')).toBe('1');
   });
 
+  test('a loop is ended that keeps the next document from coming, and one that opens dialogs', async () => {
+    await agent.visit('<p>Teas');
+    approveAll();
+    await failure(`location.href = '${agent.site.page('<title>Next</title>')}'; for (;;);`);
+    expect(await resultOf('document.title')).toBe('"Next"');
+    expect(await failure('for (;;) alert()')).toContain('at the time limit, and was ended');
+  });
+
   test('a script that waits at the time limit does not go on later', async () => {
     await agent.visit('<p>Teas');
     approveAll();

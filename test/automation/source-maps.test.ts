@@ -2,6 +2,7 @@ import { transformSync } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findPositions, formatPosition, MAX_SOURCE_MAP_SIZE, replacePositions } from '../../src/core/source-maps.js';
+import { shortenStack } from '../../src/core/stack-trace.js';
 import { native, tool } from '../support/pages.js';
 import { counted } from './calls.js';
 import { click, sharedAgent } from './steps.js';
@@ -99,4 +100,15 @@ test('the positions of a stack trace are found and replaced, and nothing around 
     }),
     { numRuns: 30 },
   );
+});
+
+test("the application's calls win over a library's, but for the one that threw", () => {
+  const call = (file) => `    at run (http://localhost/${file}:1:2)`;
+  const [library, own] = [call('node_modules/.vite/deps/react.js'), call('src/a.js')];
+  const shortened = (...calls) =>
+    shortenStack(['Error: no', ...calls].join('\n'))
+      .split('\n')
+      .slice(1);
+  expect(shortened(...Array(8).fill(library), own, library)).toEqual([library, own]);
+  expect(shortened(...Array(8).fill(library))).toHaveLength(5);
 });

@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { wrapScript } from '../../src/automation/scripts/wrap-script.js';
 
 const run = (script, beforeResuming = (value) => value) =>
-  runInNewContext(`(${wrapScript(script).source})`)()(beforeResuming);
+  runInNewContext(`(${wrapScript(script).source})`)()(beforeResuming, () => {});
 
 test.each([
   ['1 + 2;', 3],
@@ -16,6 +16,8 @@ test.each([
   ['try { null.a } catch { 3 } finally { 4 }', 3],
   ['three(); function three() { return 3 }', 3],
   ['const a = 3', undefined],
+  ['let a = 0; if (a) for (;;); else do a++; while (a < 3); a', 3],
+  ['let a = 0; next: for (const b of [1, 2]) while (await b) { a += b; continue next } a', 3],
   ['() => 3', 3],
   ['// Counts.\nasync () => await 3; // Done.', 3],
   ['function () { return 3 }', 3],

@@ -22,8 +22,8 @@ export interface StepGuards {
 /** A script is ended this long before the call's time limit, or by this share of it, so that the answer can say so. */
 const STOP_RESERVE_MS = 3000;
 const STOP_RESERVE_SHARE = 0.4;
-const NOT_STOPPED =
-  'The script had no result at the time limit, and the page has not confirmed that it was ended. If the tab gives no answer, close it and open the page again.';
+const IF_NO_ANSWER = 'If the tab gives no answer, close it and open the page again.';
+const NOT_STOPPED = `The script had no result at the time limit, and the page has not confirmed that it was ended. ${IF_NO_ANSWER}`;
 const PAGE_LEFT = 'The page navigated before it began. Check the page, and send it again if it still applies.';
 
 /** Implements `EvaluationAutomation.evaluate`. `top` is the document that the call was allowed for. */
@@ -53,8 +53,8 @@ export async function runScript(
       });
       end = await runUntilDeadline(context, frame, ready);
       // The browser gives up on a script as soon as the next document is ready, even if the script keeps that from coming.
-      const state = end.kind === 'interrupted' ? 'was broken off' : 'had ended';
-      progress.setStatus({ stage: `while pagewire waited for the page, after the script ${state}.` });
+      const state = end.kind === 'interrupted' ? `was broken off. ${IF_NO_ANSWER}` : 'had ended.';
+      progress.setStatus({ stage: `while pagewire waited for the page, after the script ${state}` });
       if (!context.driver.lifecycle?.navigatingFrameId()) await context.nextAnimationFrame();
       return (await finishNavigation(context)) ?? {};
     });
@@ -95,7 +95,7 @@ async function runUntilDeadline(
 ): Promise<ScriptEnd> {
   const { signal, timeLeftMs } = context.progress;
   const reserveMs = Math.min(STOP_RESERVE_MS, STOP_RESERVE_SHARE * timeLeftMs());
-  const running = runUnlessAborted(signal, () => compiled.run());
+  const running = runUnlessAborted(signal, () => compiled.run(timeLeftMs() - reserveMs));
   try {
     // The clock stops while the person answers a dialog, so the time left is asked for again.
     while (!signal.aborted && timeLeftMs() > reserveMs) {

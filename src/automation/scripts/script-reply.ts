@@ -8,14 +8,13 @@ import {
   type ScriptEnd,
 } from '../../core/evaluation.js';
 import { insertReferences } from '../../core/injected-script.js';
-import { TRACKER_SOURCE_URL } from '../../core/task-tracker.js';
+import { shortenStack } from '../../core/stack-trace.js';
 import { escapeControlCharacters } from '../../util/control-characters.js';
 import { ignore } from '../../util/ignore.js';
 import { truncate } from '../../util/text.js';
 import type { AutomationContext } from '../context.js';
 import { withReferences } from '../references.js';
 
-const MAX_STACK_LINES = 5;
 const MAX_STACK_LINE_LENGTH = 400;
 const SCRIPT_LINE = new RegExp(`${SCRIPT_SOURCE_URL}:(\\d+):\\d+\\)?$`, 'm');
 
@@ -37,18 +36,13 @@ export async function readScriptReply(
   const text = whole.slice(0, 2 * MAX_SCRIPT_RESULT_LENGTH).toWellFormed();
   const value = { text, isCut: Boolean(isCut) || text.length < whole.length };
   if (typeof stack !== 'string') return { kind: 'returned', ...value, elementCount: elements.length };
-  const calls = stack
+  const ofPage = stack.split('\n').filter((line) => /^ {4}at /.test(line) && !line.includes(SCRIPT_SOURCE_URL));
+  const calls = shortenStack(ofPage.join('\n'))
     .split('\n')
-    .filter((line) => /^ {4}at /.test(line) && !line.includes(SCRIPT_SOURCE_URL) && !line.includes(TRACKER_SOURCE_URL))
-    .slice(0, MAX_STACK_LINES)
-    .map((line) => asPlainText(truncate(line, MAX_STACK_LINE_LENGTH)));
-  const line = Number(SCRIPT_LINE.exec(stack)?.[1]) || undefined;
-  return {
-    kind: 'threw',
-    ...value,
-    line,
-    stack: (await context.driver.withOriginalPositions?.(frame, calls)) ?? calls,
-  };
+    .map((line) => asPlainText(truncate(line, MAX_STACK_LINE_LENGTH)))
+    .join('\n');
+  const [mapped = calls] = (await context.driver.withOriginalPositions?.(frame, [calls])) ?? [];
+  return { kind: 'threw', ...value, line: Number(SCRIPT_LINE.exec(stack)?.[1]) || undefined, stack: mapped };
 }
 
 /** Text of the page can neither begin a line of the answer nor pose as a reference. */

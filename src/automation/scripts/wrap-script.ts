@@ -26,6 +26,7 @@ const PARSER_OPTIONS = {
   preserveParens: true,
 } as const;
 const BEFORE_RESUMING = '$pagewireAwait';
+const BEFORE_ITERATION = '$pagewireLoop';
 const CODE_FENCE = /^\s*```\w*[ \t]*\r?\n(.*)```\s*$/s;
 
 /** The function returns the value of the script's last expression, or calls that if it is a function. Lines keep their numbers. */
@@ -34,8 +35,15 @@ export function wrapScript(given: string): WrappedScript {
   const { text, program, errorLine } = parseScript(script);
   const references = new Set<number>();
   const insertions = program ? returnLastValue(program.body) : [];
+  const checkLoop = ({ body }: { body: AnyNode }): void =>
+    void insertions.push({ at: body.start, text: ` if (${BEFORE_ITERATION}()); else ` });
   if (program)
     walk(program, {
+      ForStatement: checkLoop,
+      ForInStatement: checkLoop,
+      ForOfStatement: checkLoop,
+      WhileStatement: checkLoop,
+      DoWhileStatement: checkLoop,
       Identifier({ name }) {
         if (/^\$e[1-9]\d{0,14}$/.test(name)) references.add(Number(name.slice(2)));
       },
@@ -44,7 +52,7 @@ export function wrapScript(given: string): WrappedScript {
       },
     });
   const parameters = [...references].map((number) => `$e${number}`);
-  const head = `function (${parameters}) { return async function (${BEFORE_RESUMING}) {`;
+  const head = `function (${parameters}) { return async function (${BEFORE_RESUMING}, ${BEFORE_ITERATION}) {`;
   const source = `${head}${insert(text, insertions)}\n}\n//# sourceURL=${SCRIPT_SOURCE_URL}\n}`;
   return { source, references: [...references], errorLine };
 }

@@ -2,8 +2,7 @@ import { format } from 'node:util';
 import type { Protocol } from 'devtools-protocol';
 import type { ConsoleEntry } from '../../core/automation.js';
 import { MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
-import { SCRIPT_RUNNER_SOURCE_URL } from '../../core/evaluation.js';
-import { TRACKER_SOURCE_URL } from '../../core/task-tracker.js';
+import { isPagesOwn, shortenStack } from '../../core/stack-trace.js';
 import { truncate } from '../../util/text.js';
 
 /** A console message before it is formatted: its values are still remote objects in the page. */
@@ -14,12 +13,10 @@ export interface LoggedMessage {
   place?: { url?: string; lineNumber?: number; columnNumber?: number };
 }
 
-const MAX_STACK_LINES = 6;
+/** The browser logs this at each of pagewire's own scripts and listeners in such a frame, and does not say whose it was. */
+const BLOCKED_IN_SANDBOX = /^Blocked script execution in '.*' because the document's frame is sandboxed/s;
+const SANDBOX_REMARK = "pagewire's own work in such a frame causes this too, so it need not be a fault of the page.";
 const LEVELS: Record<string, ConsoleEntry['level']> = { error: 'error', assert: 'error', warning: 'warning' };
-
-/** While steps or a script run, pagewire's wrappers of timers and requests are on the page's stacks. */
-const isPagesOwn = (stackLine: string): boolean =>
-  !stackLine.includes(TRACKER_SOURCE_URL) && !stackLine.includes(SCRIPT_RUNNER_SOURCE_URL);
 
 /** pagewire's level for CDP's level or type of a console message. */
 export function toConsoleLevel(browsersLevel: string): ConsoleEntry['level'] {
@@ -30,6 +27,8 @@ export function toConsoleLevel(browsersLevel: string): ConsoleEntry['level'] {
 export function fromLogEntry(entry: Protocol.Log.LogEntry): (LoggedMessage & Omit<ConsoleEntry, 'text'>) | undefined {
   const { level, timestamp: time, text: lead, source, url, lineNumber } = entry;
   if (level === 'verbose' || (source === 'network' && url?.endsWith('/favicon.ico'))) return undefined;
+  if (BLOCKED_IN_SANDBOX.test(lead))
+    return { level: 'warning', time, lead: `${lead} ${SANDBOX_REMARK}`, values: [], place: { url, lineNumber } };
   return { level: toConsoleLevel(level), time, lead, values: [], place: { url, lineNumber } };
 }
 
@@ -44,7 +43,7 @@ export function formatLoggedMessage(
   objectTexts?: Map<unknown, string | undefined>,
 ): string {
   const [first = '', ...rest] = values.map(({ objectId, subtype, description, value, type }) => {
-    if (subtype === 'error') return description?.split('\n').filter(isPagesOwn).slice(0, MAX_STACK_LINES).join('\n');
+    if (subtype === 'error') return description && shortenStack(description);
     return objectTexts?.get(objectId) ?? description ?? (type === 'undefined' ? type : String(value));
   });
   const text = truncate(`${lead ?? ''} ${format(first.replace(/%[oO]/g, '%s'), ...rest)}`.trim(), MAX_CONSOLE_TEXT);

@@ -3,6 +3,7 @@
 
 import { MAX_CALL_ERRORS, type ReportedError } from '../../core/call-errors.js';
 import { ConsoleBuffer, MAX_CONSOLE_TEXT } from '../../core/console-buffer.js';
+import { shortenStack } from '../../core/stack-trace.js';
 import { errorMessage } from '../../util/error-message.js';
 import { attempt } from '../../util/ignore.js';
 import { truncate } from '../../util/text.js';
@@ -14,7 +15,6 @@ export interface UncaughtErrors {
   dropped: number;
 }
 
-const MAX_STACK_LINES = 6;
 /** Saved before the page can replace `Date.now` with a fake clock. */
 const { now } = Date;
 /** Holds the raw events. They are formatted only on request, because formatting may run the page's getters. */
@@ -73,5 +73,5 @@ function textOf(event: ErrorEvent | PromiseRejectionEvent): string {
 }
 
 function stackOf(thrown: unknown): string | undefined {
-  return attempt(() => (thrown instanceof Error ? thrown.stack?.split('\n', MAX_STACK_LINES).join('\n') : undefined));
+  return attempt(() => (thrown instanceof Error && thrown.stack ? shortenStack(thrown.stack) : undefined));
 }

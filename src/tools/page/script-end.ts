@@ -16,11 +16,7 @@ export function describeScriptEnd(end: ScriptEnd, script: string): string {
     return `The script has no result. ${end.reason ?? 'Its page navigated or its frame was removed before it ended'}. ${EFFECTS_STAY}`;
   const value = end.isCut ? `${end.text}…\n${CUT}` : end.text;
   if (end.kind === 'threw')
-    return [
-      `The script threw${end.line ? ` in line ${end.line}` : ''}: ${value}`,
-      ...end.stack,
-      hintFor(end.text, script),
-    ]
+    return [`The script threw${end.line ? ` in line ${end.line}` : ''}: ${value}`, end.stack, hintFor(end.text, script)]
       .filter(Boolean)
       .join('\n');
   return [

@@ -66,7 +66,8 @@ function controlScript(
   const markStopped = (): Promise<boolean> =>
     session.sendMayFail('Runtime.callFunctionOn', { objectId, functionDeclaration: MARK_STOPPED }).then(() => true);
   return {
-    run: () => runScript(session, objectId),
+    // `stop` gets the first turn, since a script can't catch that.
+    run: (loopLimitMs) => runScript(session, objectId, loopLimitMs + 2 * BUSY_MS),
     async stop() {
       // The browser holds commands for a tab that waits for its server, and a busy page could never be left.
       if (lifecycle.awaitsServer(id)) await withTimeout(BUSY_MS, tabSession.sendMayFail('Page.stopLoading'));
@@ -78,8 +79,12 @@ function controlScript(
   };
 }
 
-async function runScript(session: CdpSession, objectId: string | undefined): ReturnType<CompiledScript['run']> {
-  const body = `return bundle.run(this);\n//# sourceURL=${SCRIPT_RUNNER_SOURCE_URL}\n`;
+async function runScript(
+  session: CdpSession,
+  objectId: string | undefined,
+  maxLoopMs: number,
+): ReturnType<CompiledScript['run']> {
+  const body = `return bundle.run(this, ${maxLoopMs});\n//# sourceURL=${SCRIPT_RUNNER_SOURCE_URL}\n`;
   const { result, exceptionDetails } = await session.send('Runtime.callFunctionOn', {
     objectId,
     functionDeclaration: functionWithBundle('script-runner', body),

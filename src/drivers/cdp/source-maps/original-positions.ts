@@ -9,6 +9,7 @@ import {
   replacePositions,
   type SourcePosition,
 } from '../../../core/source-maps.js';
+import { withoutLibraryCalls } from '../../../core/stack-trace.js';
 import { escapeControlCharacters } from '../../../util/control-characters.js';
 import { evictOldest } from '../../../util/evict-oldest.js';
 import { ignore } from '../../../util/ignore.js';
@@ -51,7 +52,8 @@ export async function withOriginalPositions(frame: CdpFrame, texts: readonly str
     byScript.get(url)?.push(position);
   }
   if (byScript.size) await withTimeout(MAX_SOURCE_MAP_MS, traceAll(frame, byScript, originals).catch(ignore()));
-  return texts.map((text) => replacePositions(text, originals));
+  // In a bundle, only the source map shows which calls are a library's.
+  return texts.map((text) => withoutLibraryCalls(replacePositions(text, originals).split('\n')).join('\n'));
 }
 
 /** A development server often has another port than the page. Other sites' scripts are not the developer's to mend. */
