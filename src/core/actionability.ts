@@ -13,6 +13,7 @@ export interface ActionabilityError {
     | 'changed'
     | 'hidden'
     | 'covered'
+    | 'error-overlay'
     | 'inert'
     | 'inner-controls'
     | 'moving'

@@ -9,7 +9,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { connectMcp } from '../support/pagewire.js';
 import { freePort, startSite } from '../support/site.js';
 import { scratchFolder } from '../support/temporary-folder.js';
-import { click, fill, wait, withPageAccess } from './steps.js';
+import { click, fill, STILL_PAGES, wait, withPageAccess } from './steps.js';
 
 const root = realpathSync(scratchFolder());
 let [api, vite, agent] = [];
@@ -49,7 +49,7 @@ async function startVite() {
 
 beforeAll(async () => {
   api = await startApi();
-  agent = withPageAccess(await connectMcp());
+  agent = withPageAccess(await connectMcp([], { env: STILL_PAGES.env }));
   await agent.open(await startVite());
   await agent.act(wait('Tea shop'), fill('Name', 'Ana'));
 });
@@ -92,7 +92,9 @@ test('a CORS failure: one step names the request and the missing header', async 
 });
 
 test('an exception in a handler: one step gives its line in the source, also after a hot reload', async () => {
-  expect(await agent.act(click('Add Sencha'))).toMatch(/reading 'concat'[\s\S]*src\/Cart\.jsx:6:/);
+  const first = await agent.act(click('Add Sencha'));
+  expect(first).toMatch(/reading 'concat'[\s\S]*src\/Cart\.jsx:6:/);
+  expect(first).not.toContain('react-dom');
 
   edit('Cart.jsx', '    setCart({ items: cart.lines', '    // A wrong fix.\n    setCart({ items: cart.teas', 'retried');
   expect(await agent.act(wait('Cart, retried'), click('Add Sencha'))).toMatch(
@@ -125,4 +127,13 @@ test('a missing error state: with a mock, one step shows that the page stays at 
   expect(await agent.act(wait('Orders, fixed'), click('Show orders'))).toContain('The orders could not be loaded');
   await agent.call('webmcp_mock', { off: true });
   expect(await agent.act(click('Show orders'))).toContain('2 orders');
+});
+
+test("a syntax error: a step that Vite's report blocks names the place, and works again after the fix", async () => {
+  edit('Cart.jsx', 'cart.items.concat', 'cart..items.concat', 'broken');
+  await agent.act(wait('Unexpected token'));
+  expect(await agent.failure(click('Save'))).toMatch(/report of an error: .*src\/Cart\.jsx:7:.*Fix that error/);
+
+  edit('Cart.jsx', 'cart..items', 'cart.items', 'mended');
+  expect(await agent.act(wait('Cart, mended'), click('Add Sencha'))).toContain('in the cart');
 });

@@ -23,6 +23,11 @@ const ACTIONABILITY_ERRORS: Record<
     isTransient: true,
     message: (subject, cover) => `${subject} is covered by ${cover}. Close or answer that first.`,
   },
+  'error-overlay': {
+    isTransient: true,
+    message: (subject, report) =>
+      `${subject} is covered by the development server's report of an error: ${report}. Fix that error in the source, and the report goes away.`,
+  },
   inert: {
     isTransient: true,
     message: (subject) =>

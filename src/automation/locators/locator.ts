@@ -168,7 +168,9 @@ export async function actionabilityFailure(
   // A covering element in an outer frame already has that frame's reference, which must not be escaped.
   const { detail: text = '' } = error;
   const detail =
-    error.notActionable === 'covered' && !text.includes(ELEMENT_MARK) ? text : withReferences(target.frame, text);
+    /^(covered|error-overlay)$/.test(error.notActionable) && !text.includes(ELEMENT_MARK)
+      ? text
+      : withReferences(target.frame, text);
   const message = describeActionabilityError({ ...error, detail }, await describeElement(context, target), waitedMs);
   return error.notActionable === 'changed' ? new TargetChangedFailure(message) : new StepFailure(message);
 }

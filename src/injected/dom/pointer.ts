@@ -13,6 +13,8 @@ import { ownControlOf } from './own-control.js';
 import { userOnlyRestriction } from './submit-guard.js';
 import { visibleBox } from './visual-viewport.js';
 
+/** What Vite and webpack put over a page that has an error. */
+const ERROR_OVERLAY = 'vite-error-overlay, #webpack-dev-server-client-overlay';
 /** Points to try, as fractions of a box's width and height: the center first, then points nearer the edges. */
 const SAMPLE_POINTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => [x, y] as const));
 const SCROLL_ALIGNMENTS = ['center', 'end', 'start'] as const;
@@ -53,13 +55,18 @@ export function findPointerPoint(element: Element, use: PointerUse, only?: Point
     if (control) inner.set(control, inner.get(control) ?? point);
     else if (!selfAndAncestors(element).includes(hit)) cover ??= hit;
   }
-  if (cover) return { notActionable: 'covered', detail: describeCoveringElement(cover, element) };
+  if (cover) return coveredBy(cover, element);
   const [[control, point] = []] = inner;
   if (!control || !point) return { notActionable: isInert(element) ? 'inert' : 'hidden' };
   // A wrapper that one control fills is that control to a person.
   if (inner.size > 1 || control.textContent?.trim() !== element.textContent?.trim() || !fills(control, element))
     return { notActionable: 'inner-controls', detail: describeElement(control) };
   return findPointerPoint(control, use, point);
+}
+
+function coveredBy(hit: Element, target: Element): ActionabilityError {
+  const isReport = selfAndAncestors(hit).some((each) => matchesSelector(each, ERROR_OVERLAY));
+  return { notActionable: isReport ? 'error-overlay' : 'covered', detail: describeCoveringElement(hit, target) };
 }
 
 function fills(inner: Element, outer: Element): boolean {
@@ -137,9 +144,7 @@ export function mapPointThroughFrame(frame: HTMLElement, { x, y }: Point): Point
   const isInView = point.x >= view.left && point.x < view.right && point.y >= view.top && point.y < view.bottom;
   const hit = isInView ? elementAtPoint(point.x, point.y) : undefined;
   if (hit === frame) return point;
-  return hit && !selfAndAncestors(frame).includes(hit)
-    ? { notActionable: 'covered', detail: describeCoveringElement(hit, frame) }
-    : { notActionable: 'hidden' };
+  return hit && !selfAndAncestors(frame).includes(hit) ? coveredBy(hit, frame) : { notActionable: 'hidden' };
 }
 
 /** Scrolls the element into view. Each `attempt` uses another alignment, in case a fixed bar covers the element. */

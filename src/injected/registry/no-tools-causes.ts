@@ -20,13 +20,25 @@ export function watchScriptErrors(): void {
 
 function onError(event: Event): void {
   const { target, message, filename, lineno } = event as ErrorEvent;
-  if (target instanceof HTMLScriptElement)
-    recordError(`The script ${target.src.slice(0, MAX_ERROR_LENGTH)} did not load.`);
+  if (target instanceof HTMLScriptElement) recordError(describeUnloadedScript(target));
   if (!(event instanceof ErrorEvent) || !event.isTrusted) return;
   // A development server sends other lines than the file has, under the file's own name.
   const caveat = filename === location.href ? '' : ', as the server sent it';
   const place = lineno ? `${filename.slice(0, 200)}:${lineno}${caveat}` : 'in a script of another origin';
   recordError(`A script of the page failed: ${message.slice(0, MAX_ERROR_LENGTH)} (${place})`);
+}
+
+/** A module fails with any one of its imports, and the event does not say with which. */
+function describeUnloadedScript({ src, type }: HTMLScriptElement): string {
+  const sentence = (url: string): string =>
+    `The script ${url.slice(0, MAX_ERROR_LENGTH) || 'in the HTML'} did not load`;
+  if (type !== 'module') return `${sentence(src)}.`;
+  const refused = (performance.getEntriesByType('resource') as PerformanceResourceTiming[]).findLast(
+    ({ initiatorType, responseStatus }) => initiatorType === 'script' && responseStatus >= 400,
+  );
+  return refused
+    ? `${sentence(refused.name)}: its server answered ${refused.responseStatus}.`
+    : `${sentence(src)}, or a module that it imports did not.`;
 }
 
 function onRejection({ reason }: PromiseRejectionEvent): void {

@@ -16,6 +16,12 @@ test.each([
   ],
   ['an error after load', () => script('onload = () => setTimeout(() => missing(), 50)'), /missing is not defined/],
   ['a bundle that is not there', () => '<script type=module src=/gone.js></script>', /gone\.js did not load/],
+  [
+    'an import that is not there',
+    () =>
+      `<script type=module src="${bridge.site.page({ type: 'text/javascript', body: 'import "/part.js"' })}"></script>`,
+    /part\.js did not load: its server answered 404/,
+  ],
   ['a name that the browser refuses', () => native(tool('add to cart')), /"add to cart"/],
   ['a frame that is not allowed', () => framed(native(tool('a'))), /needs allow="tools"/],
   [
