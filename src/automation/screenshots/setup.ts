@@ -121,12 +121,14 @@ export class ScreenshotSetup {
     const isExposed = (frame: DriverFrame): Promise<boolean> =>
       context.driver.callInjected(frame, 'hasExposedPassword');
     const isSafe = async (frame: DriverFrame): Promise<boolean> => {
-      if (frame === mainFrame) return !(await isExposed(frame));
-      if (this.pathOf(frame)?.some(({ child }) => hiddenIds.has(child.frameId)) ?? true) return true;
+      const path = this.pathOf(frame);
+      if (!path?.length || path.some(({ child }) => hiddenIds.has(child.frameId))) return true;
       return (
         context.canReach(frame) && (await withTimeout(MAX_FRAME_BUSY_MS, isExposed(frame)).catch(ignore())) === false
       );
     };
+    // The main frame's reply also comes after the report of any frame that it has added.
+    if (await isExposed(mainFrame)) return false;
     return (await Promise.all(context.driver.frames().map(isSafe))).every(Boolean);
   }
 
