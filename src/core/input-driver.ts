@@ -16,6 +16,8 @@ export interface InputDriver {
   mouseDown(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
   /** A `clickCount` of 0 makes no click. */
   mouseUp(point: Point, button: MouseButton, clickCount: number): Promise<unknown>;
+  /** Touches a point and lets go. The browser sends the click a moment later. Absent unless a touch screen is emulated. */
+  tap?(point: Point): Promise<unknown>;
   /**
    * Holds modifier keys, which the mouse's events then carry, until `release`. With `isImplied`,
    * the keys have no events of their own.

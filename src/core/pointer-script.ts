@@ -46,7 +46,7 @@ export interface PointerScript {
   /** Whether the pointer hovers over the element, and no animation is moving it. */
   isStableUnderPointer(id: number): boolean;
   /** Resolves at the click, or at `endClickGuard`. A press that lands on another element is blocked. */
-  guardClick(id: number): Promise<ClickResult>;
+  guardClick(id: number, isTap?: boolean): Promise<ClickResult>;
   /** Whether the guarded element has got the press. */
   wasPressed(): boolean;
   endClickGuard(): void;

@@ -134,6 +134,22 @@ describe('in a browser', () => {
     expect(ofLastTile.blue.width).toBeGreaterThan(0.9 * whole.width);
   });
 
+  test('on a phone a click is a tap, which reaches nothing but its target, and a step pans sideways', async () => {
+    await emulate({ device: 'phone' });
+    await agent.visit(`${VIEWPORT}<p style="width:700px;height:9px"></p>
+      <button onclick="this.after('Clicked by ' + event.pointerType + event.detail)">Click</button>
+      <button ontouchend="event.preventDefault(); this.after('Touched')">Touch</button>
+      <p><button onpointerup="this.remove()">Vanish</button><button onclick="this.after('Stray')">Remove all</button></p>
+      <p id="pan"></p>${script(`visualViewport.onscroll = () => { pan.textContent = 'Panned to ' + Math.round(visualViewport.pageLeft) }`)}`);
+    expect(await agent.act(click('Click'), click('Click'), click('Touch'))).toMatch(
+      /(Clicked by touch1 ?){2}.*Touched/s,
+    );
+    const failure = await agent.failure(click('Vanish'));
+    expect(failure).toContain('got no click');
+    expect(failure).not.toContain('Stray');
+    await agent.act(scroll(undefined, 'right'), wait('Panned to 3'), scroll(undefined, 'left'), wait('Panned to 0'));
+  });
+
   test('a reading names what makes a page scroll sideways', async () => {
     const wide = 'width:600px;height:9px';
     const cases = [

@@ -12,6 +12,7 @@ import { isActionabilityError } from '../locators/actionability.js';
 import { actionabilityFailure, describeElement, type ElementHandle } from '../locators/locator.js';
 import { withReferences } from '../references.js';
 import { changedMidwayFailure } from './guarded-input.js';
+import { sendGuardedTap } from './touch.js';
 
 /** A click as a custom tool asks for it. A press that the page gets is enough, with or without a click event. */
 export interface ClickOptions {
@@ -150,13 +151,15 @@ export async function assertClicked(
   );
 }
 
-/** Clicks at `point`, where the mouse already is, and fails unless the target got the click. */
+/** Clicks at `point`, where the mouse already is, and fails unless the target got the click. On a touch screen a step taps. */
 export async function clickElement(
   context: AutomationContext,
   target: ElementHandle,
   point: Point,
   options?: ClickOptions,
 ): Promise<void> {
+  if (context.input.tap && !options)
+    return assertClicked(context, target, await sendGuardedTap(context, target, point));
   const use = options ? 'middle' : 'click';
   const click = await sendGuardedClick(context, target, point, { button: options?.button, use });
   await assertClicked(context, target, click.result, options !== undefined);

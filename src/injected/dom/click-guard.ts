@@ -20,6 +20,7 @@ const CLICK_EVENTS = [
   'dblclick',
   'contextmenu',
 ];
+const TAP_EVENTS = [...CLICK_EVENTS, 'touchstart', 'touchend'];
 
 /** Whether this kind of control acts on mousedown, and so is often covered or removed by mouseup. */
 function actsOnPress(element: Element): boolean {
@@ -49,13 +50,14 @@ export class ClickGuard {
   readonly #actsOnPress: boolean;
   readonly #element: Element;
   #hasChanged = false;
+  #isTouchHandled = false;
   #menu: { event: Event; wasKeptClosed?: boolean } | undefined;
   /** Set after the first click event, because the browser follows a click on a label with one on its control. */
   #wasClicked = false;
   #settle!: (landing: ClickResult) => void;
 
   /** `isStillTarget` is called at each event, and says whether the element is still the one that the step means. */
-  constructor(element: Element, isStillTarget: () => boolean) {
+  constructor(element: Element, isStillTarget: () => boolean, isTap = false) {
     const clickTargets = clickTargetsOf(element);
     this.#element = element;
     this.#actsOnPress = selfAndAncestors(element).some(actsOnPress);
@@ -67,18 +69,21 @@ export class ClickGuard {
       const isOnTarget = event.composedPath().some((each) => clickTargets.includes(each as Element));
       if (isOnTarget && !this.#hasChanged && !this.#wasClicked) this.#hasChanged = !isStillTarget();
       this.#wasClicked ||= isOnTarget && !this.#hasChanged && event.type === 'click';
-      // A menu that opens under the pointer may take the release of the right button for a choice.
-      if (this.#hasChanged || (!isOnTarget && (!this.wasPressed || this.#menu))) {
+      // A menu that opens under the pointer may take the release of the right button for a choice. The browser aims a
+      // tap's mouse events anew, at what has come under the finger or at a control near it.
+      const mayStray = this.#menu || (isTap && !this.#wasClicked && /^(mousedown|click)$/.test(event.type));
+      if (this.#hasChanged || (!isOnTarget && (!this.wasPressed || mayStray))) {
         event.preventDefault();
         event.stopImmediatePropagation();
       } else if (event.type === 'contextmenu') this.#keepBrowserMenuClosed(event);
       else if (isOnTarget && event.type === 'click') this.#settle('clicked');
       else if (isOnTarget && event.type.endsWith('down')) this.#presses.push(event as MouseEvent);
+      else if (isOnTarget && event.type.startsWith('touch')) this.#followTouch(event);
     };
-    for (const type of CLICK_EVENTS) addEventListener(type, listen, { capture: true, signal: this.#lifetime.signal });
+    const options = { capture: true, passive: false, signal: this.#lifetime.signal };
+    for (const type of isTap ? TAP_EVENTS : CLICK_EVENTS) addEventListener(type, listen, options);
     // At the window, a hit test stands in for a target in a closed root, and the page may have moved it since the release.
-    if (isInClosedRoot(element))
-      element.getRootNode().addEventListener('click', listen, { capture: true, signal: this.#lifetime.signal });
+    if (isInClosedRoot(element)) element.getRootNode().addEventListener('click', listen, options);
   }
 
   get wasPressed(): boolean {
@@ -90,7 +95,7 @@ export class ClickGuard {
     if (this.#hasChanged) this.#settle(this.wasPressed ? 'changed-while-pressed' : 'changed');
     if (this.#menu?.wasKeptClosed) this.#settle('no-menu');
     else if (this.#menu) this.#settle(this.#menu.event.defaultPrevented ? 'clicked' : 'browser-menu');
-    const isHandled = this.#actsOnPress || this.#presses.some(wasActedOn);
+    const isHandled = this.#actsOnPress || this.#isTouchHandled || this.#presses.some(wasActedOn);
     this.#settle(!this.wasPressed ? 'missed' : isHandled ? 'handled' : 'pressed');
   }
 
@@ -114,6 +119,14 @@ export class ClickGuard {
         ? first
         : isSelectionFrame() && hit;
     return target && !('notActionable' in findPointerPoint(target, 'click', point)) ? target : undefined;
+  }
+
+  /** No click follows a touch that the page has canceled. */
+  #followTouch(event: Event): void {
+    afterPageListeners(event, this.#lifetime.signal, () => {
+      this.#isTouchHandled ||= event.defaultPrevented;
+      if (event.type === 'touchend' && this.#isTouchHandled) this.#settle('handled');
+    });
   }
 
   /** The browser's own menu is outside the page, where no step could use it or close it. */

@@ -36,7 +36,9 @@ export function scrollContainer(target: Element | undefined, direction: ScrollDi
   box.scrollBy({ ...by, behavior: 'instant' });
   // The body's overflow often propagates to the viewport, in which case the page has to be scrolled.
   if (box === document.body && positions() === before) page.scrollBy({ ...by, behavior: 'instant' });
-  return positions() !== before || (box === page && panWindow(direction));
+  const hasScrolled = positions() !== before;
+  const mayPan = (box === page || box === document.body) && (!hasScrolled || /top|bottom/.test(direction));
+  return (mayPan && panWindow(by)) || hasScrolled;
 }
 
 export function nextAnimationFrame(): Promise<void> {

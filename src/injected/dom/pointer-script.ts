@@ -44,10 +44,10 @@ export function createPointerScript(): PointerScript {
     },
     settleAfterHover: () => settleAfterHover(),
     isStableUnderPointer: withElement(isStableUnderPointer, false),
-    guardClick(id) {
+    guardClick(id, isTap) {
       const element = elementById(id);
       clickGuard?.end();
-      clickGuard = element && new ClickGuard(element, () => isHandleValid(id));
+      clickGuard = element && new ClickGuard(element, () => isHandleValid(id), isTap);
       lastClick = clickGuard && { guard: clickGuard, item: itemIdentityOf(id) };
       if (element) beginTargetUse(id, element);
       return clickGuard?.result ?? Promise.resolve('missed');

@@ -30,7 +30,7 @@ type Wrapper = (call: (args: unknown[]) => Untyped, args: unknown[], self: Untyp
 
 const INPUT_EVENTS =
   splitWords(`pointerdown mousedown pointerup mouseup click auxclick keydown keypress keyup beforeinput
-  focusin focusout blur dragstart drop dragend`);
+  focusin focusout blur dragstart drop dragend touchstart touchend`);
 /** pagewire's own script dispatches these for dates and some lists, so they count although they are not trusted. */
 const VALUE_EVENTS = splitWords('input change');
 const RELATED_EVENTS = splitWords(

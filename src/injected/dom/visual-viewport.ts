@@ -1,7 +1,6 @@
 // On a phone, a page that overflows is laid out for a viewport that is larger than the screen, which then shows a part
 // of it. The DOM's coordinates count from the corner of the layout viewport, and input and screenshots from the screen's.
 import type { Point } from '../../core/actionability.js';
-import type { ScrollDirection } from '../../core/step.js';
 
 /** Converts a point, or the corner of a box, from the DOM's coordinates to those of the visible window. */
 export function toWindow<Place extends Point>(place: Place): Place {
@@ -33,15 +32,25 @@ export function windowSize(): { width: number; height: number } {
   return { width: Math.round(width), height: Math.round(height) };
 }
 
-/** Moves the screen to the page's top or bottom, which `scrollBy` does not do. Returns whether it moved. */
-export function panWindow(direction: ScrollDirection): boolean {
-  if (direction === 'left' || direction === 'right' || !isViewportWidened()) return false;
-  const before = visualViewport?.pageTop;
-  const isUp = direction === 'up' || direction === 'top';
-  // The root may be only as high as the screen, with the page overflowing it.
-  const outer = [document.documentElement, document.body, ...(document.body?.children ?? [])].find(
-    (each) => isUp || (each && each.getBoundingClientRect().bottom > visibleBox().bottom + 1),
-  );
-  outer?.scrollIntoView({ block: isUp ? 'start' : 'end', inline: 'nearest', behavior: 'instant' });
-  return visualViewport?.pageTop !== before;
+/**
+ * Moves the screen over a layout viewport that is larger, which `scrollBy` does not do, and returns whether it moved.
+ * `scrollIntoView` does, so the root's scroll margin is made the wanted area, by an animation that leaves the DOM alone.
+ */
+export function panWindow({ left = 0, top = 0 }: ScrollToOptions): boolean {
+  if (!isViewportWidened()) return false;
+  const position = (): string => [visualViewport?.pageLeft, visualViewport?.pageTop].join();
+  const [root, view, before] = [document.documentElement, visibleBox(), position()];
+  const box = root.getBoundingClientRect();
+  const scrollMargin = [
+    box.top - view.top - top,
+    view.right + left - box.right,
+    view.bottom + top - box.bottom,
+    box.left - view.left - left,
+  ]
+    .map((distance) => `${distance}px`)
+    .join(' ');
+  const animation = root.animate({ scrollMargin: [scrollMargin, scrollMargin] }, { fill: 'both' });
+  root.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  animation.cancel();
+  return position() !== before;
 }

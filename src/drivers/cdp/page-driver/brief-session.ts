@@ -1,7 +1,7 @@
 import type { CdpSession } from '../connection.js';
 import type { CdpTarget } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
-import { emulatesNetwork } from './emulation.js';
+import { emulatedIn } from './emulation.js';
 
 /** The id of the brief session that each target's own session has left over from its last use. */
 const spareIds = new WeakMap<CdpSession, string>();
@@ -24,7 +24,7 @@ export async function withBriefSession<Result>(
   try {
     return await use(session);
   } finally {
-    if (emulatesNetwork(tab) && !session.hasEnded && !spareIds.has(target.session)) {
+    if (emulatedIn(tab).network && !session.hasEnded && !spareIds.has(target.session)) {
       spareIds.set(target.session, sessionId);
       void session.sendMayFail('Runtime.disable');
     } else void root.sendMayFail('Target.detachFromTarget', { sessionId });

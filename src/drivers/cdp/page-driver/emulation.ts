@@ -105,7 +105,7 @@ const emulators = new WeakMap<TabSessions, TabEmulator>();
 /** The `emulation` part of a tab's driver. */
 export function createEmulation(tab: CdpTabHandle): EmulationDriver {
   return {
-    settings: () => emulators.get(tab.sessions)?.settings ?? {},
+    settings: () => emulatedIn(tab),
     apply(settings, mayLocate) {
       const emulator = emulators.get(tab.sessions) ?? new TabEmulator(tab);
       emulators.set(tab.sessions, emulator);
@@ -115,9 +115,15 @@ export function createEmulation(tab: CdpTabHandle): EmulationDriver {
   };
 }
 
-/** Whether a tab is offline or slow by emulation. */
-export function emulatesNetwork({ sessions }: CdpTabHandle): boolean {
-  return emulators.get(sessions)?.settings.network !== undefined;
+/** What a tab emulates at present. */
+export function emulatedIn({ sessions }: CdpTabHandle): EmulationSettings {
+  return emulators.get(sessions)?.settings ?? {};
+}
+
+/** When any session detaches, the browser tells the page that it is online. This tells it otherwise, if it is not. */
+export function restoreOffline(tab: CdpTabHandle): void {
+  if (emulatedIn(tab).network !== 'offline') return;
+  void allIgnoringErrors(tab.sessions.all().flatMap((each) => sendChanges(each, {}, { network: 'offline' })));
 }
 
 /** The settings of one tab, which it also gives to each frame and worker that comes later. */

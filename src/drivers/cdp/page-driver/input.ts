@@ -14,6 +14,7 @@ import { ignore } from '../../../util/ignore.js';
 import type { CdpSession } from '../connection.js';
 import type { CdpFrame } from '../frame.js';
 import type { CdpTabHandle } from '../tab-handle.js';
+import { emulatedIn } from './emulation.js';
 import { IsolatedWorld } from './isolated-world.js';
 
 type MouseEventRequest = Protocol.Input.DispatchMouseEventRequest;
@@ -27,15 +28,23 @@ const COPY_OPERATION = 1;
 const META_COMMANDS: Record<string, string> = { a: 'selectAll', z: 'undo', Z: 'redo', c: 'copy', x: 'cut', v: 'paste' };
 
 /** The `input` part of a tab's driver. */
-export function createInput({ session, isHeadless }: CdpTabHandle): InputDriver {
+export function createInput(tab: CdpTabHandle): InputDriver {
+  const { session, isHeadless } = tab;
   let modifiers = 0;
   const mouse = ({ x, y }: Point, event: Omit<MouseEventRequest, 'x' | 'y'>): Promise<unknown> =>
     session.send('Input.dispatchMouseEvent', { ...event, x, y, modifiers });
   // The browser handles the events in order. A key may close its tab, whose reply then never comes.
   const sendKeys = (events: KeyEventRequest[]): Promise<unknown> =>
     Promise.all(events.map((event) => session.sendMayFail('Input.dispatchKeyEvent', event)));
+  // Waiting between the two would make a long press of it on a busy machine. A tap may close its tab.
+  const tap = ({ x, y }: Point): Promise<unknown> =>
+    Promise.all([
+      session.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: [{ x, y }] }),
+      session.sendMayFail('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] }),
+    ]);
   return {
     sharesClipboard: !isHeadless,
+    tap: emulatedIn(tab).device && tap,
     mouseMove: (point, held) =>
       mouse(point, {
         type: 'mouseMoved',

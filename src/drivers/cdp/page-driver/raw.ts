@@ -3,6 +3,7 @@ import type { Progress } from '../../../core/progress.js';
 import type { RawBrowser, RawCdpDriver, ScriptHandle, TabListeners } from '../../../core/raw-cdp-driver.js';
 import { type CdpConnection, CdpError, type CdpSession } from '../connection.js';
 import type { BrowserTabs, CdpTabHandle } from '../tab-handle.js';
+import { restoreOffline } from './emulation.js';
 import { functionWithBundle } from './isolated-world.js';
 import { attachToTarget, type BrowserSession, connectToBrowser, toScriptResult } from './raw-sessions.js';
 import { endRunawayScript } from './runaway-scripts.js';
@@ -52,8 +53,11 @@ export function createRawCdp(tab: CdpTabHandle, createDriver: CreateDriver): Raw
       return session.send('Page.navigate', request).finally(() => signal.removeEventListener('abort', stop));
     },
     evaluateHandle,
-    attach: (parent: BrowserSession, targetId) =>
-      attachToTarget(tab.connection, parent, targetId, (reply) => trackScript(targetId, reply)),
+    async attach(parent: BrowserSession, targetId) {
+      const own = await attachToTarget(tab.connection, parent, targetId, (reply) => trackScript(targetId, reply));
+      own.onEnd(() => restoreOffline(tab));
+      return own;
+    },
     async terminateHungScripts() {
       for (const each of new Set(scripts.values()))
         for (let count = 0; count < MAX_TERMINATIONS; count++)

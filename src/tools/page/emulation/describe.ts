@@ -12,6 +12,7 @@ export function describeEmulation(pageId: number, report: EmulationReport, chang
     device &&
       viewport?.lacksViewportTag &&
       `The page has no viewport meta tag, so it is laid out ${Math.round(viewport.width)} CSS pixels wide and scaled down.`,
+    changes.device && 'A click is a tap. Hovering, dragging, and double and right clicks still use the mouse.',
     geolocation &&
       !isLocationGranted &&
       'The page gets the position only if it has the permission, which pagewire has not granted here. The person can.',
