@@ -115,15 +115,6 @@ test("by default they work on this machine's sites, over REST too, but not in pa
   await leaving;
 });
 
-test('with the flag they work on another site, and a person is asked about scripts and mocks', async () => {
-  const asked = [];
-  const approve = ({ tool, input }) => asked.push([tool, input]) > 0;
-  const pagewire = startPagewire({ policy: { pageAccess: 'debug', confirm: 'consequential' }, approve });
-  await pagewire.open(site.page('Teas', site.insecure));
-  expect(await answersOf(pagewire)).toEqual(thrice(/^completed$/));
-  expect(asked).toEqual(Object.entries(DEBUG_INPUTS).slice(1));
-});
-
 test('pagewire call needs no flag, since the user names the call', async () => {
   const args = [site.page('Teas', site.insecure), 'webmcp_evaluate', '{"script": "6 * 7"}'];
   expect(await runPagewire(['call', ...args, ...BROWSER_FLAGS])).toMatchObject({

@@ -10,6 +10,8 @@ import { click, drag, fill, scroll, sharedAgent, wait } from './steps.js';
 
 const agent = sharedAgent([], { reusesTab: true });
 const emulate = (input) => agent.text('webmcp_emulate', input);
+/** Its pixel ratio is 1.25, and the browser draws far fewer pixels than for a phone of today. */
+const PHONE = { device: 'LG Optimus L70' };
 const VIEWPORT = '<meta name="viewport" content="width=device-width, initial-scale=1">';
 
 /** A button that shows the value of an expression, which may await. Each answer differs from the last. */
@@ -120,7 +122,7 @@ describe('in a browser', () => {
         style="width:80px;height:80px;border:0;background:red"></button></div>
       <div style="height:900px"></div><div style="width:900px;height:30px;background:blue"></div>`;
     await agent.visit(html);
-    expect(await emulate({ device: 'phone' })).toContain(words);
+    expect(await emulate(PHONE)).toContain(words);
     const answer = await agent.act(fill('Name', 'Ana'), click('Inner'), click('Far'), drag('Tin', 'Far'));
     for (const part of ['Inner was hit', 'Far was hit', 'Dropped']) expect(answer).toContain(part);
     const [shot, element] = [await screenshot(agent), await screenshot(agent, { target: 'Far' })];
@@ -135,7 +137,7 @@ describe('in a browser', () => {
   });
 
   test('on a phone a click is a tap, which reaches nothing but its target, and a step pans sideways', async () => {
-    await emulate({ device: 'phone' });
+    await emulate(PHONE);
     await agent.visit(`${VIEWPORT}<p style="width:700px;height:9px"></p>
       <button onclick="this.after('Clicked by ' + event.pointerType + event.detail)">Click</button>
       <button ontouchend="event.preventDefault(); this.after('Touched')">Touch</button>

@@ -16,19 +16,25 @@ export async function screenshot(agent, input) {
 export async function findColors(agent, ...pictures) {
   const url = agent.site.page({ type: 'application/json', body: JSON.stringify(pictures.map(({ data }) => data)) });
   const script = `const colors = Object.entries({ red: [255, 0, 0], green: [0, 255, 0], blue: [0, 0, 255], label: [194, 24, 91] });
+    const nameAt = (pixels, at) => colors.find(([, rgb]) => rgb.every((part, index) => Math.abs(pixels[at + index] - part) < 25))?.[0];
     const found = await Promise.all((await (await fetch('${url}')).json()).map(async (data) => {
-      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))]));
+      const image = await createImageBitmap(new Blob([Uint8Array.fromBase64(data)]));
       const canvas = new OffscreenCanvas(image.width, image.height).getContext('2d', { willReadFrequently: true });
       canvas.drawImage(image, 0, 0);
       const { data: pixels, width } = canvas.getImageData(0, 0, image.width, image.height);
       const boxes = {};
+      let previous, name;
       for (let at = 0; at < pixels.length; at += 4) {
         if (pixels[at] > 200 && pixels[at + 1] > 200) continue;
-        const [name] = colors.find(([, rgb]) => rgb.every((part, index) => Math.abs(pixels[at + index] - part) < 25)) ?? [];
+        const rgb = (pixels[at] << 16) | (pixels[at + 1] << 8) | pixels[at + 2];
+        if (rgb !== previous) name = nameAt(pixels, at);
+        previous = rgb;
         if (!name) continue;
         const [x, y] = [(at / 4) % width, Math.floor(at / 4 / width)];
         const box = (boxes[name] ??= { x, y, right: x });
-        Object.assign(box, { x: Math.min(box.x, x), right: Math.max(box.right, x), height: y + 1 - box.y });
+        box.x = Math.min(box.x, x);
+        box.right = Math.max(box.right, x);
+        box.height = y + 1 - box.y;
         box.width = box.right + 1 - box.x;
       }
       return boxes;

@@ -118,14 +118,13 @@ test('labels are the references of the controls that can be seen, and the page o
       ${script(`let changes = 0; state = () => changes; onload = () =>
         new MutationObserver(() => changes++).observe(document, { subtree: true, childList: true, attributes: true })`)}`,
   });
-  const [plain, labelled] = [await screenshot(agent), await screenshot(agent, { labels: true })];
+  const [labelled, later] = [await screenshot(agent, { labels: true }), await screenshot(agent)];
   expect(labelled.text).toContain('The labels (3)');
-  expect(labelled.data).not.toBe(plain.data);
-  expect((await screenshot(agent)).data).toBe(plain.data);
   const { text } = await screenshot(agent, { labels: true, full: true });
   expect(text).toMatch(/another origin is blank[\s\S]*The labels \(4\) are references for webmcp_act\.\n/);
   const inFrame = await screenshot(agent, { labels: true, target: 'css=#first' });
-  const [{ green, label }] = await findColors(agent, inFrame);
+  const [{ green, label }, ...ofWindow] = await findColors(agent, inFrame, labelled, later);
+  expect(ofWindow.map((colors) => 'label' in colors)).toEqual([true, false]);
   expect(label).toMatchObject({ x: near(green.x), y: near(green.y - 14) });
   expect(await agent.act(click('State'))).toContain('State 0');
 });

@@ -19,11 +19,11 @@ function held(type = 'text/plain') {
 
 test('a tab that is offline by emulation is so again after a tool has had a session of its own', async () => {
   await visit(
-    `<p id="shown"></p><script>ononline = onoffline = () => { shown.textContent = 'Online: ' + navigator.onLine }</script>`,
+    `<p id="shown"></p><script>ononline = onoffline = () => { shown.textContent += ' ' + event.type }</script>`,
   );
   await bench.call('webmcp_emulate', { network: 'offline' });
   await run(() => cdp('Runtime.evaluate', { expression: '1' }));
-  await expect.poll(async () => (await bench.call('webmcp_read_page')).output).toContain('Online: false');
+  await expect.poll(async () => (await bench.call('webmcp_read_page')).output).toContain('offline online offline');
 });
 
 describe('js', () => {

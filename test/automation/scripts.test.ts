@@ -1,8 +1,11 @@
-import { describe, expect, test } from 'vitest';
+// `webmcp_evaluate`, and the places of errors in a page's original source.
+import { transformSync } from 'esbuild';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { MAX_SOURCE_MAP_SIZE } from '../../src/core/source-maps.js';
 import { answerElicitations, ELICITING_CLIENT } from '../support/elicitation.js';
-import { script } from '../support/pages.js';
+import { native, script, tool } from '../support/pages.js';
 import { textOf } from '../support/pagewire.js';
-import { counted } from './calls.js';
+import { counted, DEBUG_INPUTS } from './calls.js';
 import { click, plain, referenceOf, sharedAgent } from './steps.js';
 
 /** The answers of an agent's scripts, each checked for whether it is an error. */
@@ -123,14 +126,117 @@ describe('with the default policy', () => {
     await agent.visit('<body><pagewire-inspector fullscreen></pagewire-inspector>');
     expect(await failure('1')).toMatch(/^denied: .*inspector/);
   });
+
+  describe('source maps', () => {
+    const SOURCE = `interface Cart {
+  items: number[];
+}
+globalThis.total = (cart: Cart) => {
+  return cart.items.length;
+};`;
+    const PLACE = 'src/cart.ts:5:15)';
+    const { code, map } = transformSync(SOURCE, {
+      loader: 'ts',
+      minify: true,
+      sourcemap: true,
+      sourcefile: 'src/cart.ts',
+    });
+    const INLINE = `data:application/json;base64,${Buffer.from(map).toString('base64')}`;
+    const json = (body) => ({ type: 'application/json', body });
+
+    /** Opens a page whose button throws in a script with this source map, and returns the script's address. */
+    async function visitWithMap(mapUrl, { headers, html = '' } = {}) {
+      const url = agent.site.page({ type: 'text/javascript', body: `${code}//# sourceMappingURL=${mapUrl}` });
+      await agent.visit({
+        headers,
+        body: `<script src="${url}"></script><button onclick="total()">Pay</button>${html}`,
+      });
+      return url;
+    }
+
+    test("an error has its original place in a step's answer, in the console and in a script's answer", async () => {
+      const cookies = [];
+      const serveMap = ({ headers }, response) => {
+        cookies.push(headers.cookie);
+        response.end(map);
+      };
+      await visitWithMap(agent.site.page(serveMap, ''), { headers: { 'set-cookie': 'user=ana' } });
+      expect(await agent.act(click('Pay'))).toContain(PLACE);
+      expect(await agent.text('webmcp_read_console')).toContain(PLACE);
+      expect(await agent.text('webmcp_evaluate', { script: 'total()' })).toContain(PLACE);
+      expect(cookies).toEqual([undefined]);
+    });
+
+    test("a tool's call tells where its handler threw, and of an uncaught error, but not of an earlier one", async () => {
+      const press = tool('press', `() => document.querySelector('button').click()`);
+      await visitWithMap(INLINE, { html: native(tool('sum', '() => total()'), press, tool('fine')) });
+      expect(await agent.text('sum')).toMatch(/reading 'items'.*The tool threw at .*src\/cart\.ts:5:15/s);
+      expect(await agent.text('press')).toMatch(/Uncaught TypeError: .*src\/cart\.ts:5:15\)/s);
+      await agent.act(click('Pay'));
+      expect(await agent.text('fine')).toBe('fine ran');
+    });
+
+    test("an inline map is the running script's, and needs no request", async () => {
+      const url = await visitWithMap(INLINE, { headers: { 'content-security-policy': "connect-src 'none'" } });
+      agent.site.routes.delete(new URL(url).pathname);
+      expect(await agent.act(click('Pay'))).toContain(PLACE);
+    });
+
+    test('a script from eval has its map too, and an error that is given to reportError', async () => {
+      const evaluated = `${code}//# sourceMappingURL=${INLINE}\n//# sourceURL=webpack-internal:///(app)/./cart.js`;
+      const button = '<button onclick="try { total() } catch (error) { reportError(error) }">Pay</button>';
+      await agent.visit(`<script>eval(${JSON.stringify(evaluated)})</script>${button}`);
+      expect(await agent.act(click('Pay'))).toContain(PLACE);
+    });
+
+    test('a map of another origin is not asked for, also not through a redirect', async () => {
+      const { site } = agent;
+      const elsewhere = counted(site, '', site.otherSite);
+      const redirect = site.page((_, response) => response.writeHead(302, { location: elsewhere.url }).end());
+      for (const mapUrl of [elsewhere.url, redirect]) {
+        const url = await visitWithMap(mapUrl);
+        expect(await agent.act(click('Pay'))).toContain(`${url}:1:`);
+      }
+      expect(elsewhere.requests).toEqual([]);
+    });
+
+    test("a map that is missing, too large or malformed leaves the browser's place, and is no error of the page", async () => {
+      const malformed = counted(agent.site, 'no map');
+      for (const mapUrl of [
+        '/missing.map',
+        agent.site.page(json(map.padEnd(MAX_SOURCE_MAP_SIZE + 1))),
+        malformed.url,
+      ]) {
+        const url = await visitWithMap(mapUrl);
+        const answers = [await agent.act(click('Pay')), await agent.text('webmcp_read_console')];
+        for (const answer of answers) expect(answer).toContain(`${url}:1:`);
+        expect([...answers, await agent.text('webmcp_read_network')].join()).not.toContain(mapUrl);
+      }
+      expect(malformed.requests).toHaveLength(1);
+    });
+  });
 });
 
 describe('with a short time limit, and a person who is asked', () => {
   const agent = sharedAgent(['--timeout', '3', '--confirm', 'consequential', '--page-access', 'debug'], {
+    reusesTab: true,
     clientOptions: ELICITING_CLIENT,
   });
   const { failure, resultOf } = scriptsOf(agent);
-  const approveAll = () => answerElicitations(agent.client, ...Array(10).fill('accept'));
+  const approveAll = () => answerElicitations(agent.client, ...Array(100).fill('accept'));
+  beforeEach(() => void approveAll());
+
+  /** Lets most of the time limit pass, so that a loop after it costs little CPU time. */
+  const IDLE = 'await new Promise((resolve) => setTimeout(resolve, 1500));';
+
+  test('with the flag, the tools work on another site, and the person is asked about scripts and mocks', async () => {
+    await agent.visit('<p>Teas', agent.site.insecure);
+    const questions = approveAll();
+    for (const [name, input] of Object.entries(DEBUG_INPUTS))
+      expect((await agent.call(name, input)).isError).toBeFalsy();
+    expect(questions).toEqual([expect.stringContaining('6 * 7'), expect.stringContaining('*/unused')]);
+    await agent.call('webmcp_mock', { off: true });
+  });
 
   test('the person sees all of a script, and a no runs none of it', async () => {
     await agent.visit('<p>Teas');
@@ -142,22 +248,22 @@ describe('with a short time limit, and a person who is asked', () => {
 
   test('a loop after an await is ended at the time limit, and the page keeps its state', async () => {
     await agent.visit('<p>Teas');
-    approveAll();
-    expect(await failure('window.kept = 1; await 0; for (;;);')).toContain('time limit');
+    expect(await failure(`window.kept = 1; ${IDLE} for (;;);`)).toContain('time limit');
     expect(await resultOf('kept')).toBe('1');
   });
 
   test('a loop is ended that keeps the next document from coming, and one that opens dialogs', async () => {
     await agent.visit('<p>Teas');
-    approveAll();
-    await failure(`location.href = '${agent.site.page('<title>Next</title>')}'; for (;;);`);
-    expect(await resultOf('document.title')).toBe('"Next"');
-    expect(await failure('for (;;) alert()')).toContain('at the time limit, and was ended');
+    const slow = agent.site.page((_, response) => setTimeout(() => response.end(), 100));
+    const block = `const request = new XMLHttpRequest(); request.open('GET', '${slow}', false); request.send();`;
+    await failure(`location.href = '${agent.site.page('<title>Next</title>')}'; for (;;) { ${block} }`);
+    await expect.poll(() => agent.text('webmcp_evaluate', { script: 'document.title' })).toContain('"Next"');
+    await failure(`${IDLE} for (;;) alert()`);
+    expect(await resultOf('1')).toBe('1');
   });
 
   test('a script that waits at the time limit does not go on later', async () => {
     await agent.visit('<p>Teas');
-    approveAll();
     expect(await failure('await new Promise((resolve) => (window.go = resolve)); window.late = 1')).toContain(
       'time limit',
     );
