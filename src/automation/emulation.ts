@@ -15,13 +15,14 @@ export function createEmulationAutomation(context: AutomationContext): Emulation
   return {
     async emulate(changes, reset) {
       const frame = context.mainFrame();
-      const settings = { ...(reset ? {} : emulation.settings()), ...changes };
+      const earlier = emulation.settings();
+      const settings = { ...(reset ? {} : earlier), ...changes };
       const mayLocate = createLocationRule(progress.permissions.urls, emulation.permissions);
       await context.waitForAnswer(() => emulation.apply(settings, mayLocate)).catch(explainRefusal);
       // Listeners for `resize` and for media queries run before the next frame is drawn.
       await context.nextAnimationFrame();
       const viewport = await withTimeout(MAX_FRAME_BUSY_MS, driver.callInjected(frame, 'viewport')).catch(ignore());
-      return { settings, isLocationGranted: mayLocate(frame.facts.url), viewport };
+      return { settings, earlier, isLocationGranted: mayLocate(frame.facts.url), viewport };
     },
   };
 }

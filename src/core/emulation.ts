@@ -47,6 +47,8 @@ export interface EmulationDriver {
 /** What a tab emulates after a change. */
 export interface EmulationReport {
   settings: EmulationSettings;
+  /** Those from before the change. */
+  earlier: EmulationSettings;
   /** Whether pagewire has granted the present page the permission to read the position. */
   isLocationGranted: boolean;
   /** Absent if the page gave no answer. */

@@ -92,6 +92,12 @@ export interface Screenshot {
     description: string;
     /** Its whole size, of which the pictures may have less. */
     box: Rect;
+    /** The part of that which no container or frame clips. */
+    shown: Rect;
+    /** The innermost container that clips it, by its tag and classes. */
+    clippedBy?: string;
+    /** Fixed bars are left out that would have been drawn across it. */
+    lacksBars: boolean;
     /** It was scrolled into view and back, so it is not where `area` says. */
     wasScrolled: boolean;
   };
@@ -116,7 +122,7 @@ export interface Label {
 export interface ScreenshotScript {
   viewport(): Viewport;
   /** An element's box, and the part of it that no container clips. Nothing if it has gone or is not rendered. */
-  measureElement(id: number): Promise<{ box: Rect; shown: Rect } | undefined>;
+  measureElement(id: number): Promise<{ box: Rect; shown: Rect; clippedBy?: string } | undefined>;
   /** The same for a frame, whose element is given as a node. */
   placeOfFrame(frameElement: unknown): Promise<FramePlace | undefined>;
   /** The controls that are shown and not covered, each with its element mark as the text. */
@@ -132,6 +138,8 @@ export interface ScreenshotScript {
   /** Whether a field has shown a password without a mask at any time since `maskPasswords`, or does so now. */
   hasExposedPassword(): boolean;
   hideScrollBars(): void;
+  /** Hides the fixed and sticky bars that lie across an element. Returns whether there are any. */
+  hideBarsOver(id: number): boolean;
   /** Records how far the containers of an element, which is given as a node, are scrolled. */
   keepScrollPositions(element: unknown): void;
   /** Scrolls an element into view. */

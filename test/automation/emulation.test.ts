@@ -46,7 +46,7 @@ describe('in a browser', () => {
     expect(await both()).toEqual(emulated);
     await agent.visit(page(site.origin), site.otherSite);
     expect(await both()).toEqual(emulated);
-    expect(await emulate({ reset: true })).toContain('emulates nothing');
+    expect(await emulate({ reset: true })).toContain('emulates nothing.\nReload for');
     expect(await both()).toEqual(own);
   });
 

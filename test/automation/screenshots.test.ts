@@ -5,7 +5,7 @@ import { splitRows } from '../../src/automation/screenshots/rects.js';
 import { withLimits } from '../support/limits.js';
 import { script } from '../support/pages.js';
 import { findColors, pointOf, screenshot } from './pictures.js';
-import { click, sharedAgent } from './steps.js';
+import { click, scroll, sharedAgent } from './steps.js';
 
 // Frames of 127.0.0.1 are in another process, and those of intranet.test are not allowed.
 const agent = sharedAgent(['--allow-site', 'localhost', '--allow-site', '127.0.0.1', '--page-access', 'debug'], {
@@ -31,7 +31,9 @@ describe('of an element', () => {
     const [top, deep, , , clipped] = shots;
     expect(top.text).toMatch(/Only \[e\d+ button "Top"\], 120 by 60 CSS pixels/);
     expect(deep.text).toContain('scrolled into view, and back');
-    expect(clipped.text).toMatch(/by 400 CSS pixels\.\nOnly \d+ by 100 of that is shown/);
+    expect(clipped.text).toMatch(
+      /by 400 CSS pixels\.\nOnly \d+ by 100 of that is shown: div#box clips it at the top and bottom.* up or down/,
+    );
     const whole = { x: near(0), y: near(0), width: near(120), height: near(60) };
     const answer = await agent.act(click(pointOf(top, { x: 0, y: 0, width: 120, height: 60 })), click('State'));
     expect(answer).toContain('Top was hit');
@@ -48,12 +50,28 @@ describe('of an element', () => {
 
   test('one that is larger than the window is shown whole', async () => {
     await agent.visit(
-      `${gap(500)}<main style="width:400px;margin:auto">${tile('A', 'red')}${gap(1480)}${tile('B', 'blue', 'margin-left:280px')}</main>`,
+      `<nav style="position:fixed;top:600px;width:100%;height:40px;background:lime"></nav>${gap(500)}<main style="width:400px;margin:auto">${tile('A', 'red')}${gap(1480)}${tile('B', 'blue', 'margin-left:280px')}</main>`,
     );
     const shot = await screenshot(agent, { target: 'main' });
-    expect(await findColors(agent, shot)).toMatchObject([
-      { red: { x: near(0), y: near(0), width: near(60) }, blue: { x: near(140), y: near(770), width: near(60) } },
+    const [colors] = await findColors(agent, shot);
+    expect(colors).toMatchObject({
+      red: { x: near(0), y: near(0), width: near(60) },
+      blue: { x: near(140), y: near(770), width: near(60) },
+    });
+    expect([colors.green, shot.text]).toEqual([
+      undefined,
+      expect.stringContaining('A fixed bar that would lie across it'),
     ]);
+  });
+
+  test('what a step has scrolled into view in a container is in the next picture, with a label beside the text', async () => {
+    await agent.visit(
+      `<div style="width:300px;overflow:auto"><main style="width:600px"><b style="display:block;margin-left:340px">Some text above</b>${tile('Far', 'red', 'margin-left:340px')}`,
+    );
+    expect((await screenshot(agent, { target: 'main' })).text).toContain('div clips it at the right');
+    await agent.act(scroll('css=main', 'right'));
+    const [{ red, label }] = await findColors(agent, await screenshot(agent, { target: 'main', labels: true }));
+    expect(label.right).toBeGreaterThan(red.right + 10);
   });
 
   test('a target that is hidden, missing or given with full is an error', async () => {

@@ -11,6 +11,7 @@ import type { ScreenshotSetup } from './setup.js';
 interface Measured {
   box: Rect;
   shown?: Rect;
+  clippedBy?: string;
 }
 
 /** Brings as much of an element into view as can be, and gives the area that it then has. */
@@ -27,15 +28,18 @@ export async function findElementArea(
     await setup.reveal(target);
     measured = await measure(setup, target, window);
   }
+  let lacksBars = false;
   if (measured?.shown && !contains(window, measured.shown)) {
     await setup.hideScrollBars(context.mainFrame());
     measured = await measure(setup, target, window);
+    lacksBars = target.frame === context.mainFrame() && (await setup.hideBarsOver(target));
   }
   if (!measured?.shown)
     throw new StepFailure(
       `${description} is hidden, has no size, or shows another item by now. Open what holds it, or name the element around it.`,
     );
-  return { area: measured.shown, element: { description, box: measured.box, wasScrolled } };
+  const { shown } = measured;
+  return { area: shown, element: { ...measured, shown, description, lacksBars, wasScrolled } };
 }
 
 function needsScrolling({ box, shown }: Measured, window: Rect): boolean {
@@ -53,7 +57,7 @@ function measure(setup: ScreenshotSetup, { frame, id }: ElementHandle, window: R
     const shown = unclipped && mapThroughFrames(unclipped, places);
     // A main frame that is a child of the top frame is drawn only as far as its own viewport.
     const isConfined = shown && context.mainFrame().parentId;
-    return { box: places.reduce(transform, own.box), shown: isConfined ? intersect(shown, window) : shown };
+    return { ...own, box: places.reduce(transform, own.box), shown: isConfined ? intersect(shown, window) : shown };
   }
   return frame === context.mainFrame() ? ask() : withTimeout(MAX_FRAME_BUSY_MS, ask());
 }

@@ -75,6 +75,11 @@ export class ScreenshotSetup {
     return this.context.driver.callInjected(this.#ask(mainFrame), 'hideScrollBars');
   }
 
+  /** In a picture beyond the window, a fixed bar would be drawn across the element, wherever the window is. */
+  hideBarsOver({ frame, id }: ElementHandle): Promise<boolean> {
+    return this.context.driver.callInjected(this.#ask(frame), 'hideBarsOver', id);
+  }
+
   /** Hides revealed passwords, and the frames that are not allowed. Resolves when that has been drawn. */
   async mask(mainFrame: DriverFrame): Promise<void> {
     const { context, capture } = this;

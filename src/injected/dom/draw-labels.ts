@@ -6,6 +6,7 @@ const COLORS = ['#c2185b', '#1565c0', '#2e7d32', '#6a1b9a', '#bf360c', '#00695c'
 const FONT = 'bold 12px sans-serif';
 const TAG_HEIGHT = 14;
 const TAG_PADDING = 2;
+const EDGE_CONTRAST = 48;
 const JPEG_QUALITY = 0.9;
 
 /** The picture, in base64 again, with an outline round each box and its text at a corner. */
@@ -19,15 +20,16 @@ export async function drawLabels(data: string, type: ImageType, labels: Label[])
   image.close();
   Object.assign(context, { font: FONT, textBaseline: 'middle', textAlign: 'left', direction: 'ltr' });
   const colorOf = (index: number): string => COLORS[index % COLORS.length] as string;
+  const tags: Rect[] = [];
+  const boxes = labels.map(({ box }) => box);
+  for (const { text, box } of labels)
+    tags.push(placeTag(box, context.measureText(text).width + 2 * TAG_PADDING, context, tags, boxes));
   for (const [index, { box }] of labels.entries()) {
     context.strokeStyle = colorOf(index);
     context.strokeRect(Math.round(box.x) + 0.5, Math.round(box.y) + 0.5, Math.round(box.width), Math.round(box.height));
   }
-  const tags: Rect[] = [];
-  const boxes = labels.map(({ box }) => box);
-  for (const [index, { text, box }] of labels.entries()) {
-    const tag = placeTag(box, context.measureText(text).width + 2 * TAG_PADDING, canvas, tags, boxes);
-    tags.push(tag);
+  for (const [index, { text }] of labels.entries()) {
+    const tag = tags[index] as Rect;
     context.fillStyle = colorOf(index);
     context.fillRect(tag.x, tag.y, tag.width, tag.height);
     context.fillStyle = 'white';
@@ -36,8 +38,9 @@ export async function drawLabels(data: string, type: ImageType, labels: Label[])
   return canvas.toDataURL(type, JPEG_QUALITY).replace(/^[^,]*,/, '');
 }
 
-/** The first place at the box that hides no other tag and no control beside it, or else no other tag. */
-function placeTag(box: Rect, width: number, picture: HTMLCanvasElement, tags: Rect[], boxes: Rect[]): Rect {
+/** A place at the box that hides no other tag, no control beside it, and as little text as can be. */
+function placeTag(box: Rect, width: number, context: CanvasRenderingContext2D, tags: Rect[], boxes: Rect[]): Rect {
+  const picture = context.canvas;
   const [right, bottom] = [box.x + box.width, box.y + box.height];
   const corners = [
     [box.x, box.y - TAG_HEIGHT],
@@ -57,7 +60,21 @@ function placeTag(box: Rect, width: number, picture: HTMLCanvasElement, tags: Re
   // A tag inside its own box can't be taken for a neighbour's.
   const inside = free.find((place) => overlap(place, box));
   const others = boxes.filter((each) => each === box || !overlap(each, box));
-  return free.find((place) => !others.some((each) => overlap(place, each))) ?? inside ?? free[0] ?? (places[0] as Rect);
+  const [emptiest] = free
+    .filter((place) => !others.some((each) => overlap(place, each)))
+    .map((place) => ({ place, edges: countEdges(context, place) }))
+    .sort((a, b) => a.edges - b.edges);
+  return emptiest?.place ?? inside ?? free[0] ?? (places[0] as Rect);
+}
+
+/** How often the brightness jumps from one pixel to the next in an area, which it does most in text. */
+function countEdges(context: CanvasRenderingContext2D, { x, y, width, height }: Rect): number {
+  const { data } = context.getImageData(x, y, Math.max(width, 1), height);
+  let count = 0;
+  // Green stands for the brightness.
+  for (let at = 5; at < data.length; at += 4)
+    if (Math.abs((data[at] as number) - (data[at - 4] as number)) > EDGE_CONTRAST) count++;
+  return count;
 }
 
 /** Rounding may leave a pixel in common. */

@@ -1,14 +1,15 @@
 // Measures elements for a screenshot.
 import { ELEMENT_MARK } from '../../core/injected-script.js';
 import type { FramePlace, Label, Rect } from '../../core/screenshot.js';
-import { elementAtPoint, selfAndAncestors } from './elements.js';
+import { documentAndShadowRoots, elementAtPoint, selfAndAncestors } from './elements.js';
 import { referenceIdFor } from './handles.js';
 import { viewportOfFrame } from './locate-point.js';
 import { clickTargetsOf } from './pointer.js';
 import type { SnapshotNode } from './snapshot/nodes.js';
 import { isLivePicture } from './snapshot/pictures.js';
+import { selectorOf } from './snapshot/source-selector.js';
 import { takeSnapshot } from './snapshot/take-snapshot.js';
-import { toWindow } from './visual-viewport.js';
+import { toWindow, visibleBox } from './visual-viewport.js';
 
 /** Makes an observer of the top document report what is outside the window too. */
 const WHOLE_PAGE = '10000000px';
@@ -21,11 +22,39 @@ export function drawnElementOf(element: Element): Element {
 }
 
 /** An element's box, and the part of it that no container clips. */
-export async function measureElement(element: Element): Promise<{ box: Rect; shown: Rect } | undefined> {
+export async function measureElement(
+  element: Element,
+): Promise<{ box: Rect; shown: Rect; clippedBy?: string } | undefined> {
   const drawn = drawnElementOf(element);
   if (!Element.prototype.checkVisibility.call(drawn, { visibilityProperty: true })) return undefined;
   const shown = (await unclippedBoxes([drawn])).get(drawn);
-  return shown && { box: rectOf(boxOf(drawn)), shown: rectOf(shown) };
+  return shown && { box: rectOf(boxOf(drawn)), shown: rectOf(shown), clippedBy: describeClipper(drawn) };
+}
+
+function describeClipper(element: Element): string | undefined {
+  const own = boxOf(element);
+  const clipper = selfAndAncestors(element)
+    .slice(1)
+    .find((each) => {
+      const { left, top, right, bottom } = boxOf(each);
+      const excess = Math.max(left - own.left, top - own.top, own.right - right, own.bottom - bottom);
+      return excess > 1 && each !== document.documentElement && getComputedStyle(each).overflow !== 'visible';
+    });
+  return clipper && selectorOf(clipper);
+}
+
+/** The fixed and sticky boxes of less than half the window's height that overlap an element, and are not part of it. */
+export function barsOver(element: Element): Element[] {
+  const [own, around] = [boxOf(element), selfAndAncestors(element)];
+  const bars: Element[] = [];
+  documentAndShadowRoots((each) => {
+    if (!/fixed|sticky/.test(getComputedStyle(each).position)) return;
+    const box = boxOf(each);
+    const overlaps = box.left < own.right && box.right > own.left && box.top < own.bottom && box.bottom > own.top;
+    const isApart = !around.includes(each) && !selfAndAncestors(each).includes(element);
+    if (overlaps && isApart && hasSize(box) && box.height < visibleBox().height / 2) bars.push(each);
+  });
+  return bars;
 }
 
 export async function placeOfFrame(frame: HTMLElement): Promise<FramePlace | undefined> {

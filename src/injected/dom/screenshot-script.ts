@@ -4,7 +4,7 @@ import { drawLabels } from './draw-labels.js';
 import { documentAndShadowRoots, elementById, selfAndAncestors } from './elements.js';
 import { isHandleValid } from './handles.js';
 import { findRevealedPasswords, RevealedPasswords } from './revealed-passwords.js';
-import { drawnElementOf, listLabels, measureElement, placeOfFrame } from './screenshot-boxes.js';
+import { barsOver, drawnElementOf, listLabels, measureElement, placeOfFrame } from './screenshot-boxes.js';
 import { visibleBox, windowSize } from './visual-viewport.js';
 
 /** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
@@ -54,6 +54,11 @@ export function createScreenshotScript(): ScreenshotScript {
       });
       for (const element of scrollers) restyle(element, 'scrollbarWidth', 'none');
     },
+    hideBarsOver: withElement((element) => {
+      const bars = barsOver(element);
+      for (const bar of bars) restyle(bar, 'opacity', '0');
+      return bars.length > 0;
+    }, false),
     keepScrollPositions: (element) => keepScrollPositions(element as Element),
     revealElement: withElement((element) => {
       const drawn = drawnElementOf(element);

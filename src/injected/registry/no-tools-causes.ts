@@ -8,6 +8,7 @@ import { rejectedRegistrations } from './interceptor.js';
 
 const MAX_KEPT_ERRORS = 3;
 const MAX_ERROR_LENGTH = 300;
+const COMPILED_FILE = /\.(jsx|tsx?|vue|svelte)(\?|$)/;
 
 /** The page's first errors, which tend to be the cause of the later ones. */
 const errors = new Set<string>();
@@ -22,10 +23,15 @@ function onError(event: Event): void {
   const { target, message, filename, lineno } = event as ErrorEvent;
   if (target instanceof HTMLScriptElement) recordError(describeUnloadedScript(target));
   if (!(event instanceof ErrorEvent) || !event.isTrusted) return;
-  // A development server sends other lines than the file has, under the file's own name.
-  const caveat = filename === location.href ? '' : ', as the server sent it';
-  const place = lineno ? `${filename.slice(0, 200)}:${lineno}${caveat}` : 'in a script of another origin';
+  const place = lineno ? describePlace(filename, lineno) : 'in a script of another origin';
   recordError(`A script of the page failed: ${message.slice(0, MAX_ERROR_LENGTH)} (${place})`);
+}
+
+/** A development server sends other lines than a file has, under the file's own name. The console has the source's. */
+function describePlace(url: string, line: number): string {
+  const file = url.slice(0, 200);
+  if (COMPILED_FILE.test(url)) return `in ${file}`;
+  return `${file}:${line}${url === location.href ? '' : ', as the server sent it'}`;
 }
 
 /** A module fails with any one of its imports, and the event does not say with which. */

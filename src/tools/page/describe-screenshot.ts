@@ -10,7 +10,10 @@ export function describeScreenshot(screenshot: Screenshot, { full }: ScreenshotO
   const lines = [
     element && `Only ${element.description}, ${sizeOf(element.box)} CSS pixels.`,
     full && describePage(screenshot),
-    describeCut(pictures, element?.box ?? page),
+    element && describeClipping(element),
+    describeCut(pictures, element?.shown ?? page),
+    element?.lacksBars && 'A fixed bar that would lie across it is left out.',
+    page && page.y < -1 && `A fixed bar is drawn where the window is, ${Math.round(-page.y)} CSS pixels down the page.`,
     mayLackFrames && 'A frame of another origin is blank where it is outside the window. Scroll to it to see it.',
     element?.wasScrolled
       ? 'It was scrolled into view, and back. For a target such as at 50,60, scroll to it and take another picture.'
@@ -28,13 +31,30 @@ function describePage({ page, viewport, pictures }: Screenshot): string {
   return `${whole}${pictures.length > 1 ? `, in ${pictures.length} pictures from the top` : ''}. What loads on scrolling may be missing.`;
 }
 
+/** The sides at which `part` has less than `whole`. */
+function missingSides(whole: Rect, part: Rect): string[] {
+  return Object.entries({
+    top: part.y - whole.y,
+    bottom: whole.y + whole.height - part.y - part.height,
+    left: part.x - whole.x,
+    right: whole.x + whole.width - part.x - part.width,
+  }).flatMap(([side, missing]) => (missing > 2 ? side : []));
+}
+
+function describeClipping({ box, shown, clippedBy }: NonNullable<Screenshot['element']>): string | undefined {
+  const sides = missingSides(box, shown);
+  if (!sides.length) return undefined;
+  const ways = sides.map((side) => side.replace('top', 'up').replace('bottom', 'down')).join(' or ');
+  return `Only ${sizeOf(shown)} of that is shown: ${clippedBy ?? 'its frame or the window'} clips it at the ${sides.join(' and ')}. For the rest, use a scroll step on it with the value ${ways}, and take another picture.`;
+}
+
 function describeCut(pictures: Picture[], whole: Rect | undefined): string | undefined {
   const shown = {
     width: pictures[0]?.area.width ?? 0,
     height: pictures.reduce((sum, { area }) => sum + area.height, 0),
   };
   if (!whole || (whole.width - shown.width <= 2 && whole.height - shown.height <= 2)) return undefined;
-  return `Only ${sizeOf(shown)} of that is shown: the rest is clipped, or over the limit. Scroll to it and take another picture.`;
+  return `Only ${sizeOf(shown)} of that is shown, from the top: the rest is over the limit. Scroll to it and take a picture of the window.`;
 }
 
 function describePoints({ pictures, viewport, element, page }: Screenshot): string {

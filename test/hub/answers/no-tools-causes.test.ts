@@ -22,6 +22,11 @@ test.each([
       `<script type=module src="${bridge.site.page({ type: 'text/javascript', body: 'import "/part.js"' })}"></script>`,
     /part\.js did not load: its server answered 404/,
   ],
+  [
+    'an error in a compiled file, without its line as served',
+    () => `<script src="${bridge.site.page({ type: 'text/javascript', body: 'missing()' })}?main.jsx"></script>`,
+    /\(in \S+main\.jsx\)/,
+  ],
   ['a name that the browser refuses', () => native(tool('add to cart')), /"add to cart"/],
   ['a frame that is not allowed', () => framed(native(tool('a'))), /needs allow="tools"/],
   [

@@ -3,12 +3,14 @@ import { type EmulationReport, type EmulationSettings, NETWORKS } from '../../..
 
 /** All that is in force, how to end it, and what the `changes` just made do not reach. */
 export function describeEmulation(pageId: number, report: EmulationReport, changes: EmulationSettings): string {
-  const { settings, viewport, isLocationGranted } = report;
+  const { settings, earlier, viewport, isLocationGranted } = report;
   const { device, geolocation, network } = settings;
   const parts = describeSettings(report);
-  if (!parts.length) return `Page ${pageId} emulates nothing.`;
+  const atLoading = (each: EmulationSettings): string => [each.device?.name, each.locale, each.timezone].join();
   const lines = [
-    `Page ${pageId} emulates, also after navigations: ${parts.join('; ')}. To end all of it, give reset: true.`,
+    parts.length
+      ? `Page ${pageId} emulates, also after navigations: ${parts.join('; ')}. To end all of it, give reset: true.`
+      : `Page ${pageId} emulates nothing.`,
     device &&
       viewport?.lacksViewportTag &&
       `The page has no viewport meta tag, so it is laid out ${Math.round(viewport.width)} CSS pixels wide and scaled down.`,
@@ -17,8 +19,8 @@ export function describeEmulation(pageId: number, report: EmulationReport, chang
       !isLocationGranted &&
       'The page gets the position only if it has the permission, which pagewire has not granted here. The person can.',
     network && changes.network && "A service worker's own requests still have the real network.",
-    (changes.device || changes.locale || changes.timezone) &&
-      'Reload for what the page or its server decides at loading, such as its language or a mobile version.',
+    atLoading(settings) !== atLoading(earlier) &&
+      'Reload for what the page or its server decides at loading, such as its language, its dates or a mobile version.',
   ];
   return lines.filter(Boolean).join('\n');
 }
