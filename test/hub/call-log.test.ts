@@ -95,6 +95,14 @@ test('a log exported before calls had run_ms still gives evals, and a call for n
   ]);
 });
 
+test('a reading of requests is left out of evals, and the answers after it are still checked', () => {
+  const call = { tab_id: 1, origin: 'https://a.test', outcome: 'completed', input: '{}', result: '2' };
+  const calls = ['webmcp_read_network', 'add'].map((tool, id) => ({ ...call, id: `${id}`, tool }));
+  expect(evalCasesFromLog({ calls, pages: [] })).toMatchObject([
+    { expectedCall: [{ functionName: 'add', result: 2 }] },
+  ]);
+});
+
 test('any text comes back from CSV as one cell that is no formula', () => {
   const unit = fc.constantFrom('=', '+', '-', '@', ' ', '\t', '\r', '\n', '"', ',', ';', 'a');
   fc.assert(

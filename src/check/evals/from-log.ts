@@ -8,7 +8,12 @@ import { type Inspection, PAGE_VIEW_TOOLS } from '../inspection.js';
 import type { EvalCase, ExpectedCall } from './format.js';
 
 const ANSWERED: CallRecord['outcome'][] = ['completed', 'awaiting_submission', 'error'];
-const READ_ONLY_TOOLS: string[] = [PAGE_VIEW_TOOLS.reading, PAGE_VIEW_TOOLS.screenshot, PAGE_VIEW_TOOLS.console];
+const READ_ONLY_TOOLS: string[] = [
+  PAGE_VIEW_TOOLS.reading,
+  PAGE_VIEW_TOOLS.screenshot,
+  PAGE_VIEW_TOOLS.console,
+  'webmcp_read_network',
+];
 
 /**
  * Turns logged calls into eval cases that replay them. There is one case a tab, since a call may build on earlier ones.
