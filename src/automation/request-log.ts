@@ -6,7 +6,8 @@ import { webOriginOf } from '../util/origin.js';
 import { withTimeout } from '../util/timeout.js';
 import type { AutomationContext } from './context.js';
 
-export function createRequestLogAutomation({ driver, progress }: AutomationContext): RequestLogAutomation {
+export function createRequestLogAutomation(context: AutomationContext): RequestLogAutomation {
+  const { driver, progress } = context;
   const { requestLog } = driver;
   if (!requestLog) return {};
   const { urls } = progress.permissions;
@@ -19,6 +20,11 @@ export function createRequestLogAutomation({ driver, progress }: AutomationConte
     },
     failedRequests: async () => ({ requests: allowedFailures(requestLog, urls), callBeganAt }),
     requestBodies: (request) => readAllowedBodies(requestLog, urls, request),
+    async requestInitiator({ initiator }) {
+      const { stack = '', frame } = initiator ?? {};
+      if (!stack || !frame || !context.isCurrent(frame)) return stack;
+      return (await driver.withOriginalPositions?.(frame, [stack]))?.[0] ?? stack;
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 // The requests that a tab has sent, from the driver up to the tools. Nothing here is masked: tools/ does that.
 import type { SecretMask } from '../util/secret-mask.js';
+import type { DriverFrame } from './driver-frame.js';
 import type { MockEffect } from './mocks.js';
 
 /** How many requests a tab's log keeps, and how many static files that have not failed besides those. */
@@ -49,6 +50,8 @@ export interface LoggedRequest {
   /** It asks for a script, a stylesheet, an image or the like. */
   readonly isStatic: boolean;
   readonly sender: 'page' | 'frame' | 'worker';
+  /** The stack trace of the code that sent it, and the document whose source maps explain that. */
+  readonly initiator?: { stack: string; frame?: DriverFrame };
   readonly status?: number;
   /** The status of its CORS preflight. */
   readonly preflightStatus?: number;
@@ -68,6 +71,8 @@ export interface LoggedRequest {
   readonly requestHeaders: HttpHeaders;
   readonly responseHeaders?: HttpHeaders;
   readonly hasRequestBody: boolean;
+  /** Its own body, where that is at hand without asking the browser. */
+  readonly keptBodies: Readonly<Pick<RequestBodies, 'request'>>;
   /** Masks what the password fields of its tab have held, in documents where debugging is allowed. */
   readonly passwords?: SecretMask;
   /** Its latest messages, and how many came before those. */
@@ -112,4 +117,6 @@ export interface RequestLogAutomation {
   /** The requests that have failed, and when this call began, by `performance.now()`. It needs no debugging. */
   failedRequests?(): Promise<{ requests: LoggedRequest[]; callBeganAt: number }>;
   requestBodies?(request: LoggedRequest): Promise<RequestBodies>;
+  /** The stack trace of the code that sent it, in the original source while its document is shown. It may be empty. */
+  requestInitiator?(request: LoggedRequest): Promise<string>;
 }

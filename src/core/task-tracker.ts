@@ -30,7 +30,7 @@ export type TaskTrackerMessage =
   /** Whether the step's tasks are from here on so far from its input that they may be a loop. */
   | { type: 'loop'; isLoop: boolean }
   /** The tracker follows the response of the request that was just sent. The page ignores that until `used` comes. */
-  | { type: 'followed'; id: number; isKeptAlive?: boolean; readsBody?: boolean }
+  | { type: 'followed'; id: number; isKeptAlive?: boolean; readsBody?: boolean; stack?: string }
   | { type: 'used'; id: number }
   /** The page has begun to read the body of the response from this URL. */
   | { type: 'body'; url: string; isStream: boolean }

@@ -168,7 +168,13 @@ describe('webmcp_read_network', () => {
       ),
     });
     const send = `await (await fetch('/login?api_key=k3y-in-url&page=2', { method: 'POST', headers: { authorization: 'Bearer k3y-of-app' }, body: 'user=ana&password=hunter2' })).text();`;
-    await agent.visit(button('In', send + send));
+    const map = { version: 3, sources: ['account.ts'], names: [], mappings: 'AAIA' };
+    const code = `async function logIn() { ${send} }\n//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}`;
+    const src = agent.site.page({ type: 'text/javascript', body: code });
+    const caller = agent.site.page({ type: 'text/javascript', body: 'function start() { return logIn(); }' });
+    await agent.visit(
+      `<script src="${src}"></script><script src="${caller}?token=scr1pt-t0ken"></script>${button('In', 'await logIn(); await start();')}`,
+    );
     await run('In');
     const shown = await whole('POST /login');
     expect(shown).not.toMatch(/t0ken|c00kie|k3y|hunter2/);
@@ -181,7 +187,10 @@ describe('webmcp_read_network', () => {
       '{"user":"ana","access_token":"(not logged)"}',
     ])
       expect(shown).toContain(line);
-    expect(await network({ query: 'api_key=k3y' })).toContain(': none.');
+    expect(await network({ query: 'user=ana' })).toMatch(
+      /POST \/login.* ms, sent "user=ana&password=\(not logged\)"\]/,
+    );
+    for (const query of ['api_key=k3y', 'password=hunter2']) expect(await network({ query })).toContain(': none.');
   });
 
   test("keeps a form's body after its navigation, gives a long body in parts and describes a binary one", async () => {

@@ -1,6 +1,5 @@
 import type { ReportOptions } from '../../core/page.js';
 import type { Progress } from '../../core/progress.js';
-import type { RequestLogDriver } from '../../core/request-log.js';
 import type { Outcome } from '../../core/tool.js';
 import type { ActiveCall } from './active-calls.js';
 import type { CdpConnection, CdpSession } from './connection.js';
@@ -8,6 +7,7 @@ import type { FocusEmulation } from './focus-emulation.js';
 import type { FrameManager } from './frame-manager.js';
 import type { LifecycleWatcher } from './lifecycle-watcher.js';
 import type { NetworkManager } from './network-manager.js';
+import type { RequestRecorder } from './requests/request-recorder.js';
 import type { TabSessions } from './tab-sessions.js';
 
 /** A tab that another has just opened, and that is still paused. */
@@ -49,7 +49,7 @@ export interface CdpTabHandle {
   frames: FrameManager;
   network: NetworkManager;
   /** Absent where agents may not read pages. */
-  requests?: RequestLogDriver;
+  requests?: RequestRecorder;
   lifecycle: LifecycleWatcher;
   focus: FocusEmulation;
   activeCall: ActiveCall;

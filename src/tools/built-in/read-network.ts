@@ -62,7 +62,11 @@ async function readRequest(context: TabContext, list: RequestList, id: number, o
     const cause = isPast ? `Request r${id} is no longer kept` : `Page ${page.id} has no request r${id}`;
     throw new PagewireError('invalid_input', `${cause}. Leave out request to list those that there are.`);
   }
-  const text = formatRequestDetails(hub, request, await requireAutomation(context, 'requestBodies')(request), page.url);
+  const [bodies, initiator] = await Promise.all([
+    requireAutomation(context, 'requestBodies')(request),
+    requireAutomation(context, 'requestInitiator')(request),
+  ]);
+  const text = formatRequestDetails(hub, request, { bodies, initiator, pageUrl: page.url });
   if (offset >= text.length)
     throw new PagewireError('invalid_input', `The text is ${text.length} characters long. Give an offset below that.`);
   const { part, next } = session.preferences.isWhole

@@ -1,7 +1,7 @@
 // Words one request whole, with its credentials masked.
 import type { HttpHeaders, LoggedRequest, Payload, RequestBodies } from '../../core/request-log.js';
 import type { Hub } from '../../hub/hub.js';
-import { maskHeader } from '../../schema/http-secrets.js';
+import { createHttpMask, maskHeader } from '../../schema/http-secrets.js';
 import { REDIRECT_STATUSES } from '../../util/redirects.js';
 import type { SecretMask } from '../../util/secret-mask.js';
 import { addressOf, describeTransfer, formatSize, maskFor, summarizeRequest, textOf } from './request-lines.js';
@@ -14,18 +14,37 @@ const LACKS: Record<NonNullable<RequestBodies['lack']>, string> = {
 };
 const NOT_KEPT = 'not available. The browser keeps none that is too large, or whose page has gone.';
 
-/** The request's line, and then its headers, bodies and messages. */
-export function formatRequestDetails(hub: Hub, request: LoggedRequest, bodies: RequestBodies, pageUrl: string): string {
+interface Details {
+  bodies: RequestBodies;
+  /** A stack trace, or nothing. */
+  initiator: string;
+  pageUrl: string;
+}
+
+/** The request's line, and then the code that sent it, and its headers, bodies and messages. */
+export function formatRequestDetails(
+  hub: Hub,
+  request: LoggedRequest,
+  { bodies, initiator, pageUrl }: Details,
+): string {
   const { id, requestHeaders, responseHeaders, hasRequestBody } = request;
   const mask = maskFor(hub, request, bodies);
   const sections = [
     `r${id} ${summarizeRequest(request, mask, pageUrl)} [${describeTransfer(request)}]\n${addressOf(request, mask)}`,
+    initiator && formatInitiator(initiator, mask),
     formatHeaders('Request headers', requestHeaders, mask),
     hasRequestBody && formatBody('Request body', bodies.request, mask, bodies.lack === 'busy' ? LACKS.busy : NOT_KEPT),
     formatHeaders('Response headers', responseHeaders, mask),
     formatMessages(request, mask) || formatResponseBody(request, bodies, mask),
   ];
   return sections.filter(Boolean).join('\n\n');
+}
+
+/** The address of a script or a document may have credentials that the request does not. */
+function formatInitiator(stack: string, mask: SecretMask): string {
+  const maskLine = (line: string): string =>
+    createHttpMask({ url: line.replace(/(:\d+:\d+)?\)?$/, ''), headers: [], texts: [] }, mask).maskText(line);
+  return ['Sent from:', ...stack.split('\n').map(maskLine)].join('\n');
 }
 
 function formatHeaders(title: string, headers: HttpHeaders | undefined, mask: SecretMask): string {

@@ -14,6 +14,9 @@ import { typedSecretsOf } from './typed-secrets.js';
 export const MAX_REASON_LENGTH = 300;
 
 const MAX_ADDRESS_LENGTH = 200;
+/** How much of a request's body a list quotes, and the longest body of which it does. */
+const MAX_SENT_START_LENGTH = 60;
+const MAX_QUOTED_BODY_LENGTH = 10_000;
 /** How much of an error page is searched for its text. */
 const MAX_HTML_LENGTH = 100_000;
 
@@ -67,6 +70,16 @@ export function describeReason(request: LoggedRequest, { response, lack }: Reque
   const start = truncate((isHtml ? textOfHtml(masked) : masked).replace(/\s+/g, ' ').trim(), MAX_REASON_LENGTH);
   // Quotes keep a server's sentence from being taken for pagewire's. JSON has its own.
   return start && `: ${isJson ? start : JSON.stringify(start)}`;
+}
+
+/** The start of a short body, which tells apart the requests to one address, such as those of GraphQL. Empty for others. */
+export function describeSentBody(hub: Hub, request: LoggedRequest): string {
+  const body = request.keptBodies.request;
+  const text = textOf(body);
+  // A multipart body begins with its boundary.
+  if (!text || text.length > MAX_QUOTED_BODY_LENGTH || text.startsWith('--')) return '';
+  const masked = maskFor(hub, request, { request: body }).maskText(text);
+  return `sent ${JSON.stringify(truncate(masked.replace(/\s+/g, ' ').trim(), MAX_SENT_START_LENGTH))}`;
 }
 
 /** The words of an error page, roughly. A tag or a script that is not closed runs to the end, so the time is linear. */

@@ -3,7 +3,15 @@ import type { LoggedRequest, RequestBodies, RequestList } from '../../core/reque
 import { MAX_SNAPSHOT_PART_SIZE } from '../../core/snapshot.js';
 import type { Hub } from '../../hub/hub.js';
 import { jsonByteSize, splitWords, truncate } from '../../util/text.js';
-import { addressOf, describeReason, describeTransfer, hasReason, maskFor, summarizeRequest } from './request-lines.js';
+import {
+  addressOf,
+  describeReason,
+  describeSentBody,
+  describeTransfer,
+  hasReason,
+  maskFor,
+  summarizeRequest,
+} from './request-lines.js';
 
 /** How many requests one answer lists. */
 export const MAX_LISTED_REQUESTS = 50;
@@ -30,7 +38,8 @@ export async function formatRequestList(hub: Hub, list: RequestList, options: Li
       const bodies = withReasons.has(request) ? await readBodies(request) : undefined;
       const mask = maskFor(hub, request, bodies);
       const reason = bodies ? describeReason(request, bodies, mask) : '';
-      return `r${request.id} ${summarizeRequest(request, mask, pageUrl)} [${describeTransfer(request)}]${reason}`;
+      const transfer = [describeTransfer(request), describeSentBody(hub, request)].filter(Boolean).join(', ');
+      return `r${request.id} ${summarizeRequest(request, mask, pageUrl)} [${transfer}]${reason}`;
     }),
   );
   while (jsonByteSize(lines) > MAX_SNAPSHOT_PART_SIZE) lines.shift();
@@ -65,12 +74,12 @@ function isWorthListing({ isStatic, failedAt, status, error, mockEffect }: Logge
   return !isStatic || failedAt !== undefined || mockEffect !== undefined || (!status && !error);
 }
 
-/** Every word has to occur. The masked address is searched, so that a query can't test guesses of a credential. */
+/** Every word has to occur. The masked address and body are searched, so that a query can't test guesses of a credential. */
 function matches(hub: Hub, request: LoggedRequest, query: string): boolean {
   const mask = maskFor(hub, request);
   const address = addressOf(request, mask);
   const state = summarizeRequest(request, mask, request.url);
-  const text = `r${request.id} ${address} ${state} ${request.type} ${request.sender} ${request.failedAt ? 'failed error' : ''}`;
+  const text = `r${request.id} ${address} ${state} ${request.type} ${request.sender} ${describeSentBody(hub, request)} ${request.failedAt ? 'failed error' : ''}`;
   return splitWords(query.toLowerCase()).every((word) => {
     // A status must not be found in a port or an id.
     if (/^[1-5](\d\d|xx)$/.test(word))

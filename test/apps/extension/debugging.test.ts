@@ -179,6 +179,7 @@ describe('with the switch on', () => {
     expect(whole).toContain('\nname=Teas&password=(not logged)\n');
     expect(whole).toMatch(/\(left out\): cookies.*x-trace: trace-7.*region is required/s);
     expect(await details('?worker')).toContain('{"tea":"Sencha","access_token":"(not logged)"}');
+    expect(await details('?worker')).toContain(`Sent from:\nat ${worker}:1:1`);
     expect(await details('302')).toContain(`location: ${neighbour.origin}/…`);
     expect(await details('POST')).toMatch(/\/… 200.*its site is not allowed in the extension/s);
     await page.evaluate(

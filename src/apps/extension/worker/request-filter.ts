@@ -146,11 +146,18 @@ export class RequestFilter {
       redirectHasExtraInfo: event.redirectHasExtraInfo,
       ...(mayDebug && { documentURL: redactUrl(event.documentURL, this.#options.allows) }),
       ...(this.#debugged(requestId) && { timestamp: event.timestamp }),
+      ...(!isPreflight && this.#debugged(requestId) && { initiator: this.#filterInitiator(initiator) }),
     };
     const body = hasPostData &&
       this.#debugged(requestId) && { hasPostData, postData: this.#inlineBody(request, event) };
     const filtered = { method, url: this.#addressOf(url), isSameSite, headers, ...body };
     return { requestId, frameId, loaderId, type, request: filtered, redirectResponse: redirect, ...more };
+  }
+
+  /** Only places in the scripts and documents of allowed sites. */
+  #filterInitiator({ type, stack, url = '', lineNumber, columnNumber }: Protocol.Network.Initiator): object {
+    const callFrames = stack?.callFrames.filter((call) => this.#allows(call.url));
+    return { type, stack: callFrames && { callFrames }, ...(this.#allows(url) && { url, lineNumber, columnNumber }) };
   }
 
   /** The event of a form's navigation has the body, which no command gives afterwards. */

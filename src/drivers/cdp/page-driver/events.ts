@@ -25,11 +25,15 @@ const DISPOSITIONS: Record<Protocol.Page.ClientNavigationDisposition, RequestedN
 };
 
 /** The `events` part of a tab's driver. */
-export function createEvents({ network }: CdpTabHandle): EventsDriver {
+export function createEvents({ network, requests }: CdpTabHandle): EventsDriver {
   return {
     processOf: (frame: CdpFrame) => frame.target.session,
     observe: (frame: CdpFrame, listeners) => observe(frame.target.session, network, listeners),
-    trackTasks,
+    trackTasks: (frame: CdpFrame, onMessage) =>
+      trackTasks(frame, (message) => {
+        requests?.onTrackerMessage(frame, message);
+        onMessage(message);
+      }),
     watchMessages,
     excludeRequest: (requestId, since) => network.exclude(requestId, since),
   };

@@ -30,9 +30,8 @@ export class PasswordWatcher {
   }
 
   /** Takes what a watched document's fields hold now. A script can fill one in and send it without any event. */
-  async read(frameId: string): Promise<void> {
-    const frame = this.#frames.get(frameId);
-    if (frame) await this.#collect(frame, 'read');
+  async read(frame: CdpFrame): Promise<void> {
+    await this.#collect(frame, 'read');
   }
 
   /** Resolves to false once the document has gone. */

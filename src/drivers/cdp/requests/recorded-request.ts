@@ -47,6 +47,7 @@ export class RecordedRequest implements LoggedRequest {
   readonly url: string;
   readonly type: string;
   readonly sender: LoggedRequest['sender'];
+  initiator: LoggedRequest['initiator'];
   readonly hasRequestBody: boolean;
   readonly passwords: LoggedRequest['passwords'];
   readonly frameId?: string;

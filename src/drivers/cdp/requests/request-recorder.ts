@@ -9,12 +9,15 @@ import {
   type RequestLogDriver,
 } from '../../../core/request-log.js';
 import { evictOldest } from '../../../util/evict-oldest.js';
+import { isObject } from '../../../util/json.js';
 import type { CdpSession } from '../connection.js';
+import type { CdpFrame } from '../frame.js';
 import type { FrameManager } from '../frame-manager.js';
 import { mockEffectOn } from '../mocked-requests.js';
 import { enableNetwork, type NetworkManager } from '../network-manager.js';
 import { isSourceMapRequest } from '../source-maps/requested-maps.js';
 import type { TabSession, TabSessions } from '../tab-sessions.js';
+import { describeInitiator, keepPagesCalls } from './initiator.js';
 import { PasswordWatcher } from './password-watcher.js';
 import { base64Payload, readRequestBody, readResponseBody, readUnfinishedBody, textPayload } from './payloads.js';
 import { Exchange, limitHeaders, RecordedRequest, type RequestStart } from './recorded-request.js';
@@ -61,6 +64,8 @@ export class RequestRecorder implements RequestLogDriver {
   readonly #workerDocuments = new WeakMap<CdpSession, readonly string[]>();
   /** The browser's explanation of a CORS failure comes just before the failure, and names no request. */
   #corsMessage: { time: number; text: string } | undefined;
+  /** The request that the next message of a task tracker may be about. */
+  #latest: RecordedRequest | undefined;
   #isDebugging = false;
   #beganLate = true;
   #omitsOtherSites = false;
@@ -115,6 +120,17 @@ export class RequestRecorder implements RequestLogDriver {
     const soFar = isOpen ? await readUnfinishedBody(session, requestId, MAX_RESPONSE_BODY_SIZE) : undefined;
     const body = soFar ?? (await readResponseBody(session, requestId, MAX_RESPONSE_BODY_SIZE));
     return { ...keptBodies, response: body ?? kept };
+  }
+
+  /**
+   * Takes each message of a document's task tracker. During a step the browser names the tracker's wrapper as a
+   * request's initiator, so the tracker's message right after the request has the page's own calls.
+   */
+  onTrackerMessage(frame: CdpFrame, message: unknown): void {
+    const initiator = this.#latest?.initiator;
+    this.#latest = undefined;
+    if (initiator?.frame === frame && !initiator.stack && isObject(message) && typeof message.stack === 'string')
+      initiator.stack = keepPagesCalls(message.stack);
   }
 
   #watch(watched: TabSession): void {
@@ -253,7 +269,11 @@ export class RequestRecorder implements RequestLogDriver {
     const earlier = redirectResponse && this.#end(requestId, timestamp);
     const facts = { documents, method, url, type, sender, headers, hasRequestBody, timestamp } as const;
     const request = this.#begin({ requestId, session, frameId, loaderId, ...facts });
-    if (hasRequestBody && request.id && frameId && type !== 'document') request.keeping = this.#passwords.read(frameId);
+    // A document's request comes from the one before it, and a worker has scripts of its own.
+    const frame = isOfFrame && type !== 'document' ? frames.get(frameId) : undefined;
+    if (request.id) request.initiator = { stack: describeInitiator(initiator), frame };
+    this.#latest = request;
+    if (hasRequestBody && request.id && frame) request.keeping = this.#passwords.read(frame);
     if (hasRequestBody && request.id) this.#keepBody(request, 'request', event.request.postData);
     if (!earlier) return;
     earlier.response = { status: redirectResponse.status, headers: limitHeaders(redirectResponse.headers) };
