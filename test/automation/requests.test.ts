@@ -187,6 +187,7 @@ describe('webmcp_read_network', () => {
       '{"user":"ana","access_token":"(not logged)"}',
     ])
       expect(shown).toContain(line);
+    expect(shown).toMatch(/^Sent from:\nat logIn \(\S*account\.ts:5:1\)\nat start \(\S+token=\(not logged\):1:\d+\)$/m);
     expect(await network({ query: 'user=ana' })).toMatch(
       /POST \/login.* ms, sent "user=ana&password=\(not logged\)"\]/,
     );

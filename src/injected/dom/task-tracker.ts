@@ -212,7 +212,7 @@ export class TaskTracker {
       const followed = this.#follow(response, afterResponse, (error) => this.#requestErrors.add(Object(error)));
       if (followed === response) return response;
       const id = ++this.#lastRequestId;
-      this.#send({ type: 'followed', id, isKeptAlive: attempt(() => isKeptAlive(args)) });
+      this.#send({ type: 'followed', id, isKeptAlive: attempt(() => isKeptAlive(args)), stack: currentStack() });
       return onPromiseUse(followed, () => this.#reportUse(id));
     });
     const listenedTo = new WeakSet<object>();
@@ -224,7 +224,7 @@ export class TaskTracker {
       this.#listen(request, XHR_EVENTS, this.#resumer(afterResponse));
       call(args);
       const id = ++this.#lastRequestId;
-      this.#send({ type: 'followed', id, readsBody: true });
+      this.#send({ type: 'followed', id, readsBody: true, stack: currentStack() });
       // A page may add its handlers after `send`.
       queueMicrotask(() => (listenedTo.has(request) || hasResponseHandler(request)) && this.#reportUse(id));
     });
@@ -356,6 +356,11 @@ export class TaskTracker {
     });
     signal.addEventListener('abort', restore);
   }
+}
+
+/** The page can replace `Error`, and the form of its stack traces. */
+function currentStack(): string | undefined {
+  return attempt(() => new Error().stack?.slice(0, MAX_NOTE_LENGTH));
 }
 
 /** A URL's path, including a fragment such as `#/orders` that a hash router uses as a path. */
