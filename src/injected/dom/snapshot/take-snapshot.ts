@@ -70,6 +70,9 @@ const TAG_SHAPES = new Map<string, BlockShape>([
 const OPAQUE = /^(input|select|textarea|img|canvas|video|audio|progress|meter|defs|symbol|clipPath|mask|pattern)$/;
 const USED_MEMBERS = ['getAttribute', 'hasAttribute', 'matches', 'localName', 'checkVisibility', 'childNodes'];
 
+/** A computed style is live. Making one anew for each element, and collecting it afterwards, is a tenth of a walk. */
+const computedStyles = new WeakMap<Element, CSSStyleDeclaration>();
+
 /** Walks the rendered DOM under `root`, and returns its visible text, controls, frames and dialogs. */
 export function takeSnapshot(root: Element = document.documentElement): DomSnapshot {
   const builder = new SnapshotBuilder(root);
@@ -111,7 +114,7 @@ class SnapshotBuilder {
   }
 
   visit(element: Element, outer: WalkState | undefined, into: SnapshotNode[]): void {
-    const style = getComputedStyle(element);
+    const style = computedStyleOf(element);
     // What is read for every element goes through `getPropertyValue`, which takes a third less time than a property.
     const display = style.getPropertyValue('display');
     if (display === 'none' || (display !== 'contents' && !element.checkVisibility())) return;
@@ -233,6 +236,15 @@ class SnapshotBuilder {
       else if (child instanceof Element) this.visit(child, state, into);
     }
   }
+}
+
+function computedStyleOf(element: Element): CSSStyleDeclaration {
+  let style = computedStyles.get(element);
+  if (!style) {
+    style = getComputedStyle(element);
+    computedStyles.set(element, style);
+  }
+  return style;
 }
 
 /** How an element is hidden, if it is. One that is likely to appear on scrolling counts as visible. */
