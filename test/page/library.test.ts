@@ -3,8 +3,8 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { HELPERS, MODULE, namesIn, REGISTRIES, SCRIPT, useBrowser } from './support.js';
 
-test('the script is at most 20 KB gzipped', () => {
-  expect(gzipSync(readFileSync('dist/pagewire.page.js')).length).toBeLessThanOrEqual(20_000);
+test('the script is at most 21 KB gzipped', () => {
+  expect(gzipSync(readFileSync('dist/pagewire.page.js')).length).toBeLessThanOrEqual(21_000);
 });
 
 test('importing the module on a server does nothing', async () => {

@@ -1,10 +1,12 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromium } from '../../support/chromium.js';
 import { native, ownRegistry, script, tool } from '../../support/pages.js';
 import { connectMcp, textOf } from '../../support/pagewire.js';
 import { sharedBridge } from '../../support/shared-bridge.js';
 
 const bridge = sharedBridge();
+// Handlers wait for this address, and a 404 from it would be part of their answers.
+beforeAll(() => void bridge.site.routes.set('/', 'Home'));
 const NEVER = 'new Promise(() => {})';
 const BUSY = 'for (const end = Date.now() + 200; Date.now() < end; );';
 /** A timer of the page's own, which leaves as soon as a call is pending. */
