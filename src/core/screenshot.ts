@@ -137,6 +137,8 @@ export interface ScreenshotScript {
   maskPasswords(): boolean;
   /** Whether a field has shown a password without a mask at any time since `maskPasswords`, or does so now. */
   hasExposedPassword(): boolean;
+  /** Whether the document has had a frame added to it since `maskPasswords`. */
+  hasAddedFrame(): boolean;
   hideScrollBars(): void;
   /** Hides the fixed and sticky bars that lie across an element. Returns whether there are any. */
   hideBarsOver(id: number): boolean;

@@ -2,6 +2,7 @@ import type { DriverFrame } from '../../core/driver-frame.js';
 import { PagewireError } from '../../core/errors.js';
 import { MAX_FRAME_BUSY_MS } from '../../core/page.js';
 import type { CaptureDriver, FramePlace, Rect } from '../../core/screenshot.js';
+import { restrictsSites } from '../../core/url-policy.js';
 import { allIgnoringErrors, ignore } from '../../util/ignore.js';
 import { withTimeout } from '../../util/timeout.js';
 import type { AutomationContext } from '../context.js';
@@ -123,8 +124,11 @@ export class ScreenshotSetup {
   async haveMasksHeld(mainFrame: DriverFrame): Promise<boolean> {
     const { context } = this;
     const hiddenIds = new Set([...this.#hidden].map(({ frameId }) => frameId));
-    const isExposed = (frame: DriverFrame): Promise<boolean> =>
-      context.driver.callInjected(frame, 'hasExposedPassword');
+    const { callInjected } = context.driver;
+    // A frame may have been drawn and then replaced by one that has no document yet, so its site is not known.
+    const isExposed = async (frame: DriverFrame): Promise<boolean> =>
+      (await callInjected(frame, 'hasExposedPassword')) ||
+      (restrictsSites(context.progress.permissions.urls) && callInjected(frame, 'hasAddedFrame'));
     const isSafe = async (frame: DriverFrame): Promise<boolean> => {
       const path = this.pathOf(frame);
       if (!path?.length || path.some(({ child }) => hiddenIds.has(child.frameId))) return true;

@@ -1,4 +1,5 @@
 import type { ScreenshotScript } from '../../core/screenshot.js';
+import { AddedFrames } from './added-frames.js';
 import { withElement } from './by-id.js';
 import { drawLabels } from './draw-labels.js';
 import { documentAndShadowRoots, elementById, selfAndAncestors } from './elements.js';
@@ -15,6 +16,7 @@ export function createScreenshotScript(): ScreenshotScript {
   const animations: Animation[] = [];
   const scrollPositions = new Map<Element, ScrollToOptions>();
   let passwords: RevealedPasswords | undefined;
+  let addedFrames: AddedFrames | undefined;
   /** An animation is used because it changes nothing in the DOM. */
   function restyle(element: Element, property: string, value: string): void {
     animations.push(Element.prototype.animate.call(element, { [property]: [value, value] }, MAX_MASK_MS));
@@ -42,11 +44,14 @@ export function createScreenshotScript(): ScreenshotScript {
     maskFrame: (frame) => mask(frame as Element),
     maskPasswords() {
       passwords?.stop();
+      addedFrames?.stop();
       passwords = new RevealedPasswords(MAX_MASK_MS);
+      addedFrames = new AddedFrames(MAX_MASK_MS);
       passwords.fields.forEach(mask);
       return passwords.fields.length > 0;
     },
     hasExposedPassword: () => passwords?.hasFoundOther() ?? findRevealedPasswords().length > 0,
+    hasAddedFrame: () => addedFrames?.hasAny() ?? false,
     hideScrollBars() {
       const scrollers = new Set<Element>([document.documentElement]);
       documentAndShadowRoots((element) => {
@@ -68,7 +73,9 @@ export function createScreenshotScript(): ScreenshotScript {
     }, undefined),
     unmask() {
       passwords?.stop();
+      addedFrames?.stop();
       passwords = undefined;
+      addedFrames = undefined;
       for (const animation of animations.splice(0)) animation.cancel();
       for (const [element, position] of scrollPositions)
         if (element.scrollLeft !== position.left || element.scrollTop !== position.top)
