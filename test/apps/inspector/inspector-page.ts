@@ -29,6 +29,20 @@ export function inspectorIn(tab) {
     await (await find(selector, text)).click(options);
   }
 
+  /** Presses a button in the task that sees it ready. One that moves just before a mouse's click ignores that click. */
+  async function pressWhenReady(selector, text) {
+    const button = await find(selector, text);
+    await tab.waitForFunction(
+      (each) => {
+        if (each.matches('.inert')) return false;
+        each.click();
+        return true;
+      },
+      { polling: 20 },
+      button,
+    );
+  }
+
   const field = (name) =>
     tab.evaluateHandle((wanted) => {
       const labels = document.querySelector('pagewire-inspector').shadowRoot.querySelectorAll('label[for]');
@@ -56,6 +70,7 @@ export function inspectorIn(tab) {
   return {
     texts,
     click,
+    pressWhenReady,
     download,
     toolNames: () => texts('.pages li code'),
     /** Uses the keyboard, because the views' buttons move when their counts arrive, and a click could miss. */

@@ -69,7 +69,8 @@ async function pageView(server, { link = server.inspectorLink, shows = true } = 
     async press(label, options) {
       // The view moves up when an answered question goes.
       await expect.poll(() => inspector.texts('.consent')).toEqual([]);
-      await inspector.click('.page-view button', label, options);
+      if (options) await inspector.click('.page-view button', label, options);
+      else await inspector.pressWhenReady('.page-view button', label);
     },
     settled: () => expect.poll(status, { timeout: 45_000 }).toMatch(/^As of [^.]+\.$/),
   };
@@ -114,13 +115,13 @@ describe('with page access', () => {
     const view = await pageView(server);
     await view.settled();
     async function call(name, fields) {
-      await view.click('.form-tools summary', name);
+      await view.pressWhenReady('.form-tools summary', name);
       await expect.poll(() => view.texts('.form-tools details[open] form')).toHaveLength(1);
       for (const [field, text] of Object.entries(fields)) await view.type(field, text);
-      await view.click('.form-tools details[open] button', 'Call');
+      await view.pressWhenReady('.form-tools details[open] button', 'Call');
       await expect.poll(() => view.text('.form-tools details[open] .result h3')).toBe('Result');
       const result = await view.text('.form-tools details[open] .result pre');
-      await view.click('.form-tools summary', name);
+      await view.pressWhenReady('.form-tools summary', name);
       return result;
     }
     await call('webmcp_mock', { url: '*/save', status: '503' });
@@ -317,7 +318,7 @@ test.each([
   if (uses.length) await view.settled();
   expect([await view.buttons(), view.sent]).toEqual([buttons, uses]);
   if (uses.length) {
-    await view.click('.form-tools summary', 'webmcp_read_network');
+    await view.pressWhenReady('.form-tools summary', 'webmcp_read_network');
     await expect.poll(() => view.text('.form-tools .withheld')).toContain('--page-access debug');
     expect(await view.texts('.form-tools button:disabled')).toEqual(['Call']);
   }
