@@ -49,7 +49,7 @@ export class FocusEmulation {
   }
 
   /** Keeps the tab drawing every frame, until the returned function is called. */
-  startScreencast(): () => void {
+  keepRendering(): () => void {
     this.#renderingCalls++;
     this.#updateScreencast();
     return () => {

@@ -309,11 +309,11 @@ export class CdpTab implements LeasableTab {
       };
       if (!progress.permissions.mayAct) return work(handle);
       void this.#markUsed();
-      const stopScreencast = focus.startScreencast();
+      const stopRendering = focus.keepRendering();
       const releaseInput = this.browserPrompts.holdInput();
       return this.#runAction(() => work(handle)).finally(() => {
         releaseInput();
-        stopScreencast();
+        stopRendering();
       });
     });
   }

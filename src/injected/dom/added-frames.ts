@@ -1,3 +1,4 @@
+import { matchesSelector } from './dom-text.js';
 import { documentAndShadowRoots } from './elements.js';
 
 const FRAME_OWNERS = 'iframe, frame, object, embed';
@@ -29,8 +30,8 @@ export class AddedFrames {
 
 // A form's fields can shadow any of its members.
 function holdsFrame(node: Node): boolean {
-  const { matches, querySelector } = Element.prototype;
+  const { querySelector } = Element.prototype;
   return (
-    node instanceof Element && (matches.call(node, FRAME_OWNERS) || querySelector.call(node, FRAME_OWNERS) !== null)
+    node instanceof Element && (matchesSelector(node, FRAME_OWNERS) || querySelector.call(node, FRAME_OWNERS) !== null)
   );
 }

@@ -1,6 +1,8 @@
 // Describes elements for messages.
+
 import { roleOf } from './aria.js';
 import { accessibleNameOf, formatControl, isValueRole, type SnapshotControl, widgetRoleOf } from './controls.js';
+import { boundingBoxOf } from './dom-text.js';
 import { renderedChildren, selfAndAncestors } from './elements.js';
 import { guessNameOf } from './guess-name.js';
 import { summarizeNodes } from './snapshot/nodes.js';
@@ -60,7 +62,7 @@ function placeOf(element: Element): string {
     const text = textIn(each);
     if (text !== own) return `in ${quoteAndClip(text, CONTEXT_LENGTH)}`;
   }
-  const { x, y, width, height } = Element.prototype.getBoundingClientRect.call(element);
+  const { x, y, width, height } = boundingBoxOf(element);
   if (!width && !height) return 'that is not shown';
   return `centered at ${Math.round(x + width / 2)},${Math.round(y + height / 2)}${window === top ? '' : ' of its frame'}`;
 }

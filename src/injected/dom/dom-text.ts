@@ -90,6 +90,11 @@ export function matchesSelector(element: Element, selector: string): boolean {
   return Element.prototype.matches.call(element, selector);
 }
 
+/** `element.getBoundingClientRect`, called through the prototype for the same reason. */
+export function boundingBoxOf(element: Element): DOMRect {
+  return Element.prototype.getBoundingClientRect.call(element);
+}
+
 /**
  * Whether the element highlights part of a name. A bold number is usually a count beside the name, so it does not
  * qualify.

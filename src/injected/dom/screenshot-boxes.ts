@@ -1,6 +1,8 @@
 // Measures elements for a screenshot.
+
 import { ELEMENT_MARK } from '../../core/injected-script.js';
 import type { FramePlace, Label, Rect } from '../../core/screenshot.js';
+import { boundingBoxOf } from './dom-text.js';
 import { documentAndShadowRoots, elementAtPoint, selfAndAncestors } from './elements.js';
 import { referenceIdFor } from './handles.js';
 import { viewportOfFrame } from './locate-point.js';
@@ -18,7 +20,7 @@ const SAMPLES = [0.5, 0.15, 0.85];
 
 /** What a person sees of a control: the element itself, or the label or surface that is drawn in its place. */
 export function drawnElementOf(element: Element): Element {
-  return clickTargetsOf(element).find((each) => hasSize(boxOf(each))) ?? element;
+  return clickTargetsOf(element).find((each) => hasSize(boundingBoxOf(each))) ?? element;
 }
 
 /** An element's box, and the part of it that no container clips. */
@@ -28,15 +30,15 @@ export async function measureElement(
   const drawn = drawnElementOf(element);
   if (!Element.prototype.checkVisibility.call(drawn, { visibilityProperty: true })) return undefined;
   const shown = (await unclippedBoxes([drawn])).get(drawn);
-  return shown && { box: rectOf(boxOf(drawn)), shown: rectOf(shown), clippedBy: describeClipper(drawn) };
+  return shown && { box: rectOf(boundingBoxOf(drawn)), shown: rectOf(shown), clippedBy: describeClipper(drawn) };
 }
 
 function describeClipper(element: Element): string | undefined {
-  const own = boxOf(element);
+  const own = boundingBoxOf(element);
   const clipper = selfAndAncestors(element)
     .slice(1)
     .find((each) => {
-      const { left, top, right, bottom } = boxOf(each);
+      const { left, top, right, bottom } = boundingBoxOf(each);
       const excess = Math.max(left - own.left, top - own.top, own.right - right, own.bottom - bottom);
       return excess > 1 && each !== document.documentElement && getComputedStyle(each).overflow !== 'visible';
     });
@@ -45,11 +47,11 @@ function describeClipper(element: Element): string | undefined {
 
 /** The fixed and sticky boxes of less than half the window's height that overlap an element, and are not part of it. */
 export function barsOver(element: Element): Element[] {
-  const [own, around] = [boxOf(element), selfAndAncestors(element)];
+  const [own, around] = [boundingBoxOf(element), selfAndAncestors(element)];
   const bars: Element[] = [];
   documentAndShadowRoots((each) => {
     if (!/fixed|sticky/.test(getComputedStyle(each).position)) return;
-    const box = boxOf(each);
+    const box = boundingBoxOf(each);
     const overlaps = box.left < own.right && box.right > own.left && box.top < own.bottom && box.bottom > own.top;
     const isApart = !around.includes(each) && !selfAndAncestors(each).includes(element);
     if (overlaps && isApart && hasSize(box) && box.height < visibleBox().height / 2) bars.push(each);
@@ -58,7 +60,7 @@ export function barsOver(element: Element): Element[] {
 }
 
 export async function placeOfFrame(frame: HTMLElement): Promise<FramePlace | undefined> {
-  if (!frame.checkVisibility({ visibilityProperty: true }) || !hasSize(boxOf(frame))) return undefined;
+  if (!frame.checkVisibility({ visibilityProperty: true }) || !hasSize(boundingBoxOf(frame))) return undefined;
   const shown = (await unclippedBoxes([frame])).get(frame);
   const { origin, scale } = viewportOfFrame(frame);
   return shown && { origin: toWindow(origin), scale, shown: rectOf(shown), isCovered: isCovered(frame, shown) };
@@ -107,11 +109,6 @@ function isCovered(element: Element, { x, y, width, height }: DOMRectReadOnly): 
     const hit = elementAtPoint(x + share * width, y + share * height);
     return hit && !around.includes(hit) && !selfAndAncestors(hit).some((each) => own.includes(each));
   });
-}
-
-/** A form's field can be named "getBoundingClientRect". */
-function boxOf(element: Element): DOMRect {
-  return Element.prototype.getBoundingClientRect.call(element);
 }
 
 function hasSize({ width, height }: DOMRectReadOnly): boolean {

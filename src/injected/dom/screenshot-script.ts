@@ -3,13 +3,11 @@ import { AddedFrames } from './added-frames.js';
 import { withElement } from './by-id.js';
 import { drawLabels } from './draw-labels.js';
 import { documentAndShadowRoots, elementById, selfAndAncestors } from './elements.js';
+import { GUARD_LIFETIME_MS } from './guard-lifetime.js';
 import { isHandleValid } from './handles.js';
 import { findRevealedPasswords, RevealedPasswords } from './revealed-passwords.js';
 import { barsOver, drawnElementOf, listLabels, measureElement, placeOfFrame } from './screenshot-boxes.js';
 import { visibleBox, windowSize } from './visual-viewport.js';
-
-/** A screenshot mask ends by itself after this long, in case pagewire was killed or disconnected. */
-const MAX_MASK_MS = 60_000;
 
 /** Creates the injected script's methods for screenshots. */
 export function createScreenshotScript(): ScreenshotScript {
@@ -19,7 +17,7 @@ export function createScreenshotScript(): ScreenshotScript {
   let addedFrames: AddedFrames | undefined;
   /** An animation is used because it changes nothing in the DOM. */
   function restyle(element: Element, property: string, value: string): void {
-    animations.push(Element.prototype.animate.call(element, { [property]: [value, value] }, MAX_MASK_MS));
+    animations.push(Element.prototype.animate.call(element, { [property]: [value, value] }, GUARD_LIFETIME_MS));
   }
   const mask = (element: Element): void => restyle(element, 'clipPath', 'inset(50%)');
   function keepScrollPositions(element: Element): void {
@@ -45,8 +43,8 @@ export function createScreenshotScript(): ScreenshotScript {
     maskPasswords() {
       passwords?.stop();
       addedFrames?.stop();
-      passwords = new RevealedPasswords(MAX_MASK_MS);
-      addedFrames = new AddedFrames(MAX_MASK_MS);
+      passwords = new RevealedPasswords(GUARD_LIFETIME_MS);
+      addedFrames = new AddedFrames(GUARD_LIFETIME_MS);
       passwords.fields.forEach(mask);
       return passwords.fields.length > 0;
     },

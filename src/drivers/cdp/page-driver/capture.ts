@@ -38,7 +38,7 @@ export function createCapture(tab: CdpTabHandle): CaptureDriver {
   }
 
   return {
-    keepRendering: () => tab.focus.startScreencast(),
+    keepRendering: () => tab.focus.keepRendering(),
     callOnFrameElement: (parent: CdpFrame, { frameId }, method) =>
       IsolatedWorld.use(parent, (world) =>
         world.withFrameElement(frameId, (element) => world.call<typeof method>(method, ...([element] as never))),

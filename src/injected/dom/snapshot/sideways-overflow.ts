@@ -1,5 +1,7 @@
 // Says which element makes a page scroll sideways, which on a phone is nearly always a fault of its layout.
+
 import { ELEMENT_MARK } from '../../../core/injected-script.js';
+import { boundingBoxOf } from '../dom-text.js';
 import { contentBoxesOf, elementIdOf, renderedChildren } from '../elements.js';
 import { isViewportWidened } from '../visual-viewport.js';
 import type { SnapshotNote } from './nodes.js';
@@ -65,7 +67,7 @@ function findCauses(windowWidth: number): Cause[] {
     const style = getComputedStyle(element);
     if (style.display === 'none' || style.position === 'fixed') continue;
     const isClipped = style.position === 'absolute' ? outer.isAnchorClipped : outer.isClipped;
-    const box = boxOf(element);
+    const box = boundingBoxOf(element);
     if (!isClipped && isOut(box)) {
       causes.push({ element, reach: reachOf(box), isContent: false });
       continue;
@@ -97,10 +99,10 @@ function findCauses(windowWidth: number): Cause[] {
 function describeCause({ element, reach, isContent }: Cause, windowWidth: number): string {
   const lead = `${ELEMENT_MARK}${elementIdOf(element)} ${selectorWithPlace(element)}`;
   if (isContent) return `the content of ${lead}, which ends at ${Math.round(reach)} px`;
-  const { width } = boxOf(element);
+  const { width } = boundingBoxOf(element);
   const end = Math.abs(reach - width) > TOLERANCE_PX ? `, ends at ${Math.round(reach)} px` : '';
   const inner = findInnerCause(element, windowWidth);
-  const holds = inner ? `, and holds ${selectorOf(inner)}, ${Math.round(boxOf(inner).width)} px wide` : '';
+  const holds = inner ? `, and holds ${selectorOf(inner)}, ${Math.round(boundingBoxOf(inner).width)} px wide` : '';
   return `${lead}, ${Math.round(width)} px wide${end}${holds}`;
 }
 
@@ -122,14 +124,10 @@ function findInnerCause(element: Element, windowWidth: number): Element | undefi
     if (queue.length > MAX_OVERFLOW_ELEMENTS) break;
     if (outer !== element && getComputedStyle(outer).overflowX !== 'visible') continue;
     for (const child of renderedChildren(outer)) {
-      if (!(child instanceof Element) || boxOf(child).width <= windowWidth) continue;
+      if (!(child instanceof Element) || boundingBoxOf(child).width <= windowWidth) continue;
       if (!(child instanceof HTMLFormElement) && isSized(child)) return child;
       queue.push(child);
     }
   }
   return undefined;
-}
-
-function boxOf(element: Element): DOMRect {
-  return Element.prototype.getBoundingClientRect.call(element);
 }
